@@ -1,0 +1,1 @@
+"""A finite-state speech recognizer that you train on your own recordings."""

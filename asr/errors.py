@@ -1,0 +1,19 @@
+"""The errors that a user's input can cause. Anything else is a bug."""
+
+from os import PathLike
+
+
+class AsrError(Exception):
+    """Something that the user can put right; the message says what."""
+
+
+class InputError(AsrError):
+    """A fault in a file, reported as `path:line: cause`."""
+
+    def __init__(self, path: str | PathLike[str], cause: str, line: int | None = None) -> None:
+        super().__init__(path, cause, line)
+        self.path, self.cause, self.line = str(path), cause, line
+
+    def __str__(self) -> str:
+        place = self.path if self.line is None else f"{self.path}:{self.line}"
+        return f"{place}: {self.cause}"

@@ -1,0 +1,79 @@
+"""Writing files so that a failure never damages what was there."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+from urllib.parse import quote
+
+from asr.errors import InputError
+from asr.formats.text import StrPath
+
+LONGEST_NAME = 200  # bytes; file systems allow 255, and a suffix must fit too
+
+
+@contextmanager
+def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
+    """A binary file that replaces `path` only once it is complete."""
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):  # a pipe or device has no old content
+            with open(path, "wb") as file:
+                yield file
+            return
+        target = Path(os.path.realpath(path))
+        partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+        try:
+            with open(partial, "wb") as file:
+                yield file
+            if target.exists():
+                partial.chmod(target.stat().st_mode)
+            os.replace(partial, target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(path, f"cannot be written: {error.strerror}") from None
+
+
+def write_text(path: StrPath, text: str) -> None:
+    with atomic_write(path) as file:
+        file.write(text.encode())
+
+
+def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+    """Fail now, before any long work, if `path` cannot be written or is one of the inputs."""
+    target = Path(path)
+    if target.is_dir():
+        raise InputError(path, "is a folder; name a file to write")
+    if target.exists():
+        if any(os.path.exists(source) and target.samefile(source) for source in inputs):
+            raise InputError(path, "is also an input; choose another name for the output")
+        if not target.is_file():
+            return
+    make_folder(target.parent)
+
+
+def make_folder(path: StrPath) -> Path:
+    """Create an output folder, and make sure that files can be put into it."""
+    import tempfile
+
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path).close()
+    except OSError as error:
+        raise InputError(path, f"cannot be written: {error.strerror}") from None
+    return Path(path)
+
+
+def file_for_id(folder: StrPath, utterance_id: str, suffix: str) -> Path:
+    """A file directly in `folder`. Ids are percent-encoded, so none escapes or collides."""
+    name = "".join(c if c.isalnum() else quote(c, safe=" +,=@") for c in utterance_id)
+    if name.startswith("."):
+        name = "%2E" + name[1:]
+    if len(name.encode()) > LONGEST_NAME:
+        import hashlib
+
+        name = f"{hashlib.sha256(name.encode()).hexdigest()[:16]}-{name[-40:]}"
+    return Path(folder) / (name + suffix)

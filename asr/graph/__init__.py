@@ -1,0 +1,1 @@
+"""Duration, pronunciation and grammar transducers."""

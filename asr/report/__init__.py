@@ -1,0 +1,1 @@
+"""Word accuracy, confusions and figures."""

@@ -1,0 +1,1 @@
+"""The best path through a graph, given per-frame costs."""

@@ -1,0 +1,1 @@
+"""From recordings or frame tables to a model."""
