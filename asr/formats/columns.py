@@ -1,0 +1,92 @@
+"""Rows that begin with two whole numbers, however they were saved: frame tables and arc files."""
+
+import os
+import re
+from itertools import islice
+
+from asr.errors import InputError
+from asr.formats.text import StrPath, read_text
+
+LARGEST_FILE = 4 << 30  # bytes
+PEEK = 1 << 14  # characters
+
+_FIELD = re.compile(r'[^\s,;"]+')
+_SEPARATOR = re.compile(r"[\s,;]*[^\s,;]+ *([,;]?)")
+_QUOTED = re.compile(r'(?<!\S)"(\S*)"(?!\S)')
+_COMMA_IN_NUMBER = re.compile(r"(?<=\d),(?=\d)")
+_SURELY_DECIMAL_COMMA = re.compile(r"(?<!\d)0,\d|\d,(\d\d?|\d{4,})(?!\d)")  # 1,234 is not sure
+_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+
+
+def read_rows(path: StrPath) -> list[str]:
+    """Every line, with white space between fields. Titles, headers and comments become blank."""
+    if os.path.isfile(path) and os.path.getsize(path) > LARGEST_FILE:
+        raise InputError(path, f"is larger than {LARGEST_FILE >> 30} GB; split it")
+    return _plain_rows(read_text(path))
+
+
+def peek(path: StrPath) -> tuple[str, list[list[str]]]:
+    """The text above the first row, and the fields of the first few rows. Never raises."""
+    if not os.path.isfile(path):  # looking into a pipe would use it up
+        return "", []
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            text = file.read(PEEK)
+    except OSError:
+        return "", []
+    if "\0" in text:
+        return "", []
+    if len(text) == PEEK:
+        text = text.rpartition("\n")[0] or text[:-32]  # the last line is cut short
+    rows = filter(None, map(str.split, _plain_rows(text)))
+    return text[: _first_row(text)[0]], list(islice(rows, 20))
+
+
+def filled_lines(rows: list[str]) -> list[int]:
+    """The line numbers of the rows that are not blank."""
+    return [number for number, row in enumerate(rows, 1) if row.strip()]
+
+
+def is_whole(field: str) -> bool:
+    return field.isascii() and field.isdigit() and len(field) <= 18
+
+
+def is_number(field: str) -> bool:
+    try:
+        float(field)
+    except ValueError:
+        return False
+    return field.isascii() and "_" not in field
+
+
+def not_a_number(field: str) -> str:
+    """The message for a field that should have been a number."""
+    advice = "; write a decimal point and no thousands separator" if "," in field else ""
+    return f"{field[:40]!r} is not a number{advice}"
+
+
+def _plain_rows(text: str) -> list[str]:
+    start, first_row = _first_row(text)
+    text = "\n" * text.count("\n", 0, start) + text[start:]
+    found = _SEPARATOR.match(first_row)
+    if found and found[1]:
+        text = text.replace(found[1], " ")
+    if "," in text and _SURELY_DECIMAL_COMMA.search(text):
+        text = _COMMA_IN_NUMBER.sub(".", text)
+    if '"' in text:
+        text = _QUOTED.sub(r"\1", text)
+    if "#" in text:
+        text = _COMMENT.sub("", text)
+    return text.split("\n")
+
+
+def _first_row(text: str) -> tuple[int, str]:
+    """The first line that is data and no title: its offset and text."""
+    for line in re.finditer(r".+", text):
+        fields = _FIELD.findall(line[0][:400])
+        if any(map(is_whole, fields[:2])) and not fields[0].startswith("#"):
+            # Lenient, so that a damaged first row is reported instead of passing for a title.
+            numbers = sum(map(is_number, fields))
+            if numbers >= max(len(fields) / 2, min(len(fields), 2)):
+                return line.start(), line[0]
+    return len(text), ""
