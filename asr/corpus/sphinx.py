@@ -1,0 +1,44 @@
+"""Sphinx corpora: NAME.fileids and NAME.transcription, with the audio beside them or in wav/."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+
+from asr.corpus.utterance import Report, Utterance
+from asr.errors import InputError
+from asr.formats.audio_names import AUDIO_SUFFIXES, is_audio
+from asr.formats.text import numbered_lines
+from asr.formats.transcripts import read_transcripts
+
+
+def read_sphinx(path: str, report: Report) -> Iterator[Utterance]:
+    entries = [line.replace("\\", "/") for _, line in numbered_lines(path)]
+    transcription = os.path.splitext(path)[0] + ".transcription"
+    transcripts = read_transcripts(transcription) if os.path.exists(transcription) else {}
+    folder = os.path.dirname(path)
+    places = (os.path.join(folder, os.pardir, "wav"), os.path.join(folder, "wav"), folder)
+    bases = [place for place in places if os.path.isdir(place or os.curdir)]
+    uses = Counter(entry.rpartition("/")[2] for entry in entries)
+    unused = dict.fromkeys(transcripts)
+    for entry in entries:
+        speaker_folder, _, name = entry.rpartition("/")
+        if entry in transcripts or uses[name] > 1:
+            name = entry
+        unused.pop(name, None)
+        speaker = speaker_folder.rpartition("/")[2] or None
+        yield Utterance(name, _locate(bases, entry), transcripts.get(name), speaker)
+    for name in unused:
+        cause = f"{name} is not in {os.path.basename(path)}; add it there, or remove its transcript"
+        report(InputError(transcription, cause))
+
+
+def _locate(bases: list[str], entry: str) -> str:
+    """The entry's audio or, if it has none, the most likely name for the message to give."""
+    suffixes = ("",) if is_audio(entry) else AUDIO_SUFFIXES
+    places = (
+        os.path.join(base, entry + spelling)
+        for suffix in suffixes
+        for spelling in (suffix, suffix.upper())
+        for base in reversed(bases)
+    )
+    return next(filter(os.path.isfile, places), os.path.join(bases[0], entry + suffixes[0]))
