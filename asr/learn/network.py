@@ -1,0 +1,179 @@
+"""Neural network layers and backpropagation.
+
+Data is a matrix with one example a row. Sequences are packed end to end, with their lengths.
+A layer's `forward` returns its output and its own backward step, which turns the gradient of the
+output into that of the input and those of the layer's parameters.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+Backward = Callable[[np.ndarray], tuple[np.ndarray, list[np.ndarray]]]
+Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]  # outputs -> value and gradient
+
+
+@dataclass
+class Batch:
+    lengths: np.ndarray
+    rng: "np.random.Generator | None" = None  # given only in training
+
+    @cached_property
+    def _room(self) -> tuple[np.ndarray, np.ndarray]:
+        ends = np.repeat(np.cumsum(self.lengths), self.lengths)
+        after = ends - np.arange(len(ends)) - 1
+        return np.repeat(self.lengths, self.lengths) - 1 - after, after
+
+    def rows_without(self, offset: int) -> np.ndarray:
+        """The rows whose neighbour at `offset` lies outside their sequence."""
+        return np.flatnonzero(self._room[offset > 0] < abs(offset))
+
+
+class Layer(Protocol):
+    @property
+    def parameters(self) -> list[np.ndarray]: ...
+
+    def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]: ...
+
+
+@dataclass
+class Dense:
+    weights: np.ndarray  # (inputs, outputs)
+    bias: np.ndarray
+
+    @classmethod
+    def random(
+        cls, inputs: int, outputs: int, rng: "np.random.Generator", gain: float = 2**0.5
+    ) -> "Dense":
+        weights = rng.normal(0, gain / inputs**0.5, (inputs, outputs))
+        return cls(weights.astype(np.float32), np.zeros(outputs, np.float32))
+
+    @property
+    def parameters(self) -> list[np.ndarray]:
+        return [self.weights, self.bias]
+
+    def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
+        y = x @ self.weights
+        y += self.bias
+        return y, lambda g: (g @ self.weights.T, [x.T @ g, np.ones(len(g), g.dtype) @ g])
+
+
+class Fixed:
+    """A layer that has nothing to learn."""
+
+    @property
+    def parameters(self) -> list[np.ndarray]:
+        return []
+
+
+class Relu(Fixed):
+    def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
+        return np.maximum(x, 0), lambda g: (g * (x > 0), [])
+
+
+class Sigmoid(Fixed):
+    def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
+        y = 0.5 + 0.5 * np.tanh(0.5 * x)
+        return y, lambda g: (g * y * (1 - y), [])
+
+
+@dataclass
+class Dropout(Fixed):
+    rate: float
+
+    def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
+        if batch.rng is None or not self.rate:
+            return x, lambda g: (g, [])
+        cut = round(256 * self.rate)
+        draws = batch.rng.bit_generator.random_raw(x.size // 8 + 1).view(np.uint8)[: x.size]
+        kept = (draws.reshape(x.shape) >= cut) * x.dtype.type(256 / (256 - cut))
+        return x * kept, lambda g: (g * kept, [])
+
+
+@dataclass
+class Splice(Fixed):
+    """Puts each row's neighbours side by side; before `Dense` that is a convolution in time."""
+
+    offsets: Sequence[int]
+
+    def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
+        rows, width = x.shape
+        y = np.empty((rows, len(self.offsets), width), x.dtype)
+        taps = []
+        for tap, offset in enumerate(self.offsets):
+            count = max(rows - abs(offset), 0)
+            target, source = (slice(at, at + count) for at in (max(-offset, 0), max(offset, 0)))
+            outside = batch.rows_without(offset)
+            y[target, tap] = x[source]
+            y[outside, tap] = 0
+            taps.append((tap, target, source, outside))
+
+        def backward(g: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+            g, total = g.reshape(y.shape), np.zeros_like(x)
+            for tap, target, source, outside in taps:
+                g[outside, tap] = 0
+                total[source] += g[target, tap]
+            return total, []
+
+        return y.reshape(rows, -1), backward
+
+
+@dataclass
+class Network:
+    """Layers in a row."""
+
+    layers: Sequence[Layer]
+
+    @property
+    def parameters(self) -> list[np.ndarray]:
+        return [parameter for layer in self.layers for parameter in layer.parameters]
+
+    def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
+        steps = []
+        for layer in self.layers:
+            x, step = layer.forward(x, batch)
+            steps.append(step)
+
+        def backward(g: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+            gradients: list[np.ndarray] = []
+            for step in reversed(steps):
+                g, own = step(g)
+                gradients[:0] = own
+            return g, gradients
+
+        return x, backward
+
+    def predict(self, x: np.ndarray, lengths: np.ndarray | None = None) -> np.ndarray:
+        batch = Batch(np.array([len(x)]) if lengths is None else lengths)
+        for layer in self.layers:
+            x = layer.forward(x, batch)[0]
+        return x
+
+    def gradients(
+        self,
+        x: np.ndarray,
+        loss: Loss,
+        lengths: np.ndarray | None = None,
+        rng: "np.random.Generator | None" = None,
+    ) -> tuple[float, list[np.ndarray]]:
+        """The loss, and its gradient for each of `parameters`."""
+        batch = Batch(np.array([len(x)]) if lengths is None else lengths, rng)
+        outputs, backward = self.forward(x, batch)
+        value, gradient = loss(outputs)
+        return value, backward(gradient)[1]
+
+
+class Residual(Network):
+    """Layers in a row, whose output is added to their input."""
+
+    def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
+        y, inner = super().forward(x, batch)
+
+        def backward(g: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+            through, gradients = inner(g.copy())
+            return g + through, gradients
+
+        return x + y, backward
