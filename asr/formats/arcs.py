@@ -141,9 +141,9 @@ def _bad_line(path: StrPath, rows: list[str]) -> InputError:
 def _faults(arcs: np.ndarray, final: int) -> Iterator[tuple[int, str]]:
     """What is wrong with well-formed arcs, as (arc index, cause)."""
     source, target = arcs["source"], arcs["target"]
-    for index in np.flatnonzero((target - 1 != source) | (source < 0) | (target < 0)):
+    for index in np.flatnonzero((target - 1 != source) | (source < 0) | (target < 0)).tolist():
         yield index, f"an arc from {source[index]} to {target[index]}; each must go from t to t+1"
-    for index in np.flatnonzero(target > final):
+    for index in np.flatnonzero(target > final).tolist():
         yield index, f"this arc goes past the final state, {final}"
-    for index in np.flatnonzero(~(arcs["cost"] > -np.inf)):
+    for index in np.flatnonzero(~(arcs["cost"] > -np.inf)).tolist():
         yield index, "the cost is NaN or minus infinity"

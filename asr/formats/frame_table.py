@@ -95,7 +95,7 @@ def _row_fault(fields: list[str], width: int, first: int) -> str | None:
 def _faults(table: np.ndarray, bounds: list[int]) -> Iterator[tuple[int, str]]:
     """What is wrong with a table that has the right shape, as (row index, cause)."""
     ids, frames, labels = table["sentence"], table["frame"], table["label"].tolist()
-    for index in np.flatnonzero(~np.isfinite(table["features"]).all(axis=1)):
+    for index in np.flatnonzero(~np.isfinite(table["features"]).all(axis=1)).tolist():
         yield index, "a coefficient is NaN, infinite or too large"
     for label in dict.fromkeys(labels):
         if is_number(label) and "." in label:
@@ -109,6 +109,6 @@ def _faults(table: np.ndarray, bounds: list[int]) -> Iterator[tuple[int, str]]:
         seen.add(ids[start])
     origin = int(frames.min() == 1)
     expected = np.arange(len(table)) - np.repeat(bounds[:-1], np.diff(bounds)) + origin
-    for index in np.flatnonzero(frames != expected):
+    for index in np.flatnonzero(frames != expected).tolist():
         found = f"frame {frames[index]} of sentence {ids[index]}"
         yield index, f"{found} stands where frame {expected[index]} should be"

@@ -1,10 +1,10 @@
 """Word accuracy: hypotheses aligned with their references, and the errors counted."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from rapidfuzz.distance import Levenshtein
 
@@ -14,15 +14,21 @@ from asr.report.statistics import error_rate_interval, sign_flip_p_value
 
 UNKNOWN_SPEAKER = "(unknown)"
 SIGNIFICANT = 0.05
+LONGEST_TIE_BREAK = 100  # words; longer sentences get any alignment with the fewest errors
 
+# A substitution costs a hair more, so `A B` heard as `B C` keeps B right.
+_COST = {"insert": 1000, "delete": 1000, "replace": 1001}
+
+Words = tuple[str, ...]
+Edit = tuple[str, int, int]  # its kind, and where it is in the reference and in the hypothesis
 Pair = tuple[str | None, str | None]  # (reference, hypothesis); None faces an inserted or lost word
 
 
 class ScoredSentence(NamedTuple):
     id: str
     speaker: str | None
-    reference: tuple[str, ...]
-    hypothesis: tuple[str, ...]
+    reference: Words
+    hypothesis: Words
     mistakes: tuple[Pair, ...]
 
     @property
@@ -184,25 +190,58 @@ def correct_words(ref: Sequence[str], hyp: Sequence[str]) -> list[bool]:
 
 
 def align(ref: Sequence[str], hyp: Sequence[str]) -> list[Pair]:
-    """The words of both in pairs, with the fewest errors."""
+    """The words of both in pairs, with the fewest errors and then, like sclite, the most right."""
     ref, hyp = _spelled(ref), _spelled(hyp)
     pairs: list[Pair] = []
-    for _, a, b, c, d in Levenshtein.opcodes(ref, hyp).as_list():
-        pairs += zip(ref[a:b] or [None] * (d - c), hyp[c:d] or [None] * (b - a), strict=True)
-    return pairs
+    done = 0
+    for edit in _edits(ref, hyp):
+        kind, i, _ = edit
+        pairs += zip(ref[done:i], ref[done:i], strict=True)
+        pairs.append(_pair(ref, hyp, edit))
+        done = i + (kind != "insert")
+    return [*pairs, *zip(ref[done:], ref[done:], strict=True)]
 
 
-def _mistakes(ref: tuple[str, ...], hyp: tuple[str, ...]) -> tuple[Pair, ...]:
-    if ref == hyp:
-        return ()
-    return tuple(
-        (None if edit == "insert" else ref[i], None if edit == "delete" else hyp[j])
-        for edit, i, j in Levenshtein.editops(ref, hyp).as_list()
-    )
+def _mistakes(ref: Words, hyp: Words) -> tuple[Pair, ...]:
+    return () if ref == hyp else tuple(_pair(ref, hyp, edit) for edit in _edits(ref, hyp))
+
+
+def _pair(ref: Words, hyp: Words, edit: Edit) -> Pair:
+    kind, i, j = edit
+    return None if kind == "insert" else ref[i], None if kind == "delete" else hyp[j]
+
+
+def _edits(ref: Words, hyp: Words) -> list[Edit]:
+    edits = cast(list[Edit], Levenshtein.editops(ref, hyp).as_list())
+    if len(edits) > 1 and max(len(ref), len(hyp)) <= LONGEST_TIE_BREAK:
+        cost = sum(_COST[kind] for kind, _, _ in edits)
+        if (least := _least_cost(ref, hyp)) < cost:
+            return list(_cheapest_edits(ref, hyp, least))
+    return edits
+
+
+def _cheapest_edits(ref: Words, hyp: Words, left: int) -> Iterator[Edit]:
+    """Walk along both, taking at each difference an edit after which the least cost is in reach."""
+    i = j = 0
+    while left:
+        if ref[i : i + 1] == hyp[j : j + 1]:
+            i, j = i + 1, j + 1
+            continue
+        for kind, a, b in ("replace", i + 1, j + 1), ("delete", i + 1, j), ("insert", i, j + 1):
+            inside = a <= len(ref) and b <= len(hyp)
+            if inside and _least_cost(ref[a:], hyp[b:]) == left - _COST[kind]:
+                yield kind, i, j
+                i, j, left = a, b, left - _COST[kind]
+                break
+
+
+def _least_cost(ref: Words, hyp: Words) -> int:
+    weights = _COST["insert"], _COST["delete"], _COST["replace"]
+    return Levenshtein.distance(ref, hyp, weights=weights)
 
 
 _canonical = lru_cache(maxsize=1 << 16)(canonical)
 
 
-def _spelled(words: Iterable[str]) -> tuple[str, ...]:
+def _spelled(words: Iterable[str]) -> Words:
     return tuple(map(_canonical, words.split() if isinstance(words, str) else words))
