@@ -12,10 +12,12 @@ from asr.formats.transcripts import split_words
 Table = dict[str, tuple[int, str]]  # by id: the line number and the rest of the line
 
 
+def kaldi_tables(scp: str) -> list[str]:
+    return [os.path.join(os.path.dirname(scp), name) for name in ("text", "utt2spk", "segments")]
+
+
 def read_kaldi(scp: str, report: Report) -> Iterator[Utterance]:
-    text_path, speakers_path, segments_path = (
-        os.path.join(os.path.dirname(scp), name) for name in ("text", "utt2spk", "segments")
-    )
+    text_path, speakers_path, segments_path = kaldi_tables(scp)
     listed = _table(scp, report)
     recordings = _recordings(scp, listed, report)
     texts, speakers = (

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import NoReturn
 
 from asr.corpus.folder import read_folder
-from asr.corpus.kaldi import read_kaldi
+from asr.corpus.kaldi import kaldi_tables, read_kaldi
 from asr.corpus.manifest import is_manifest, read_manifest
-from asr.corpus.sphinx import read_sphinx
+from asr.corpus.sphinx import read_sphinx, transcription_of
 from asr.corpus.utterance import Report, Utterance
 from asr.errors import InputError
 from asr.formats.audio_names import is_audio
@@ -38,6 +38,19 @@ def read_corpus(path: StrPath, *, report: Report = _raise) -> list[Utterance]:
     if not utterances:
         report(InputError(path, "no recordings were found"))
     return list(utterances.values())
+
+
+def source_files(path: StrPath) -> list[str]:
+    """The lists that `read_corpus` reads, which no output may replace."""
+    path = os.fspath(path)
+    listing = _listing_in(path) if os.path.isdir(path) else path
+    if listing is None:
+        return []
+    if listing.lower().endswith("wav.scp"):
+        return [listing, *kaldi_tables(listing)]
+    if listing.lower().endswith(".fileids"):
+        return [listing, transcription_of(listing)]
+    return [listing]
 
 
 def _read(path: str, report: Report) -> Iterable[Utterance]:

@@ -11,9 +11,13 @@ from asr.formats.text import numbered_lines
 from asr.formats.transcripts import read_transcripts
 
 
+def transcription_of(fileids: str) -> str:
+    return os.path.splitext(fileids)[0] + ".transcription"
+
+
 def read_sphinx(path: str, report: Report) -> Iterator[Utterance]:
     entries = [line.replace("\\", "/") for _, line in numbered_lines(path)]
-    transcription = os.path.splitext(path)[0] + ".transcription"
+    transcription = transcription_of(path)
     transcripts = read_transcripts(transcription) if os.path.exists(transcription) else {}
     folder = os.path.dirname(path)
     places = (os.path.join(folder, os.pardir, "wav"), os.path.join(folder, "wav"), folder)

@@ -25,6 +25,7 @@ __all__ = [
 ]
 
 LOWEST_RATE, HIGHEST_RATE = 2_000, 768_000
+MOST_SAMPLES = 2**29  # read at once, over all channels: 2 GB, or 9 hours of 16 kHz mono
 END_TOLERANCE = 0.5  # how far a segment may overshoot its recording, as in Kaldi
 
 
@@ -59,8 +60,11 @@ def read_audio(
     try:
         with closing(open_decoder(path)) as decoder:
             first, count = _span(path, decoder, start, end)
-            if max_seconds is not None and count > max_seconds * decoder.rate:
-                cause = f"is {count / decoder.rate:.1f} s long, and the limit is {max_seconds:g} s"
+            limit = MOST_SAMPLES / (decoder.channels * max(decoder.rate, rate or 0))
+            if max_seconds is not None:
+                limit = min(limit, max_seconds)
+            if count > limit * decoder.rate:
+                cause = f"is {count / decoder.rate:.1f} s long, and the limit is {limit:g} s"
                 raise TooLong(path, f"{cause}; cut it into shorter recordings")
             samples = to_mono(decoder.read(first, count))
     except OSError as error:

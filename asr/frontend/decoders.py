@@ -1,7 +1,4 @@
-"""Opening an audio file: 16-bit PCM WAV directly, for speed, and all else through libsndfile.
-
-libsndfile reads a file that was cut short without complaint, so lengths are checked here.
-"""
+"""Opening an audio file: 16-bit PCM WAV directly, for speed, and all else through libsndfile."""
 
 import io
 import os
@@ -13,14 +10,10 @@ import numpy as np
 
 from asr.errors import InputError
 from asr.formats.text import StrPath
-
-TRUNCATED = "the file is truncated; copy, download or record it again"
-CONVERT = "convert it with `ffmpeg -i INPUT output.wav`"
+from asr.frontend.sndfile import CONVERT, PLACEHOLDER, TRUNCATED, Sndfile
 
 _HEAD_BYTES = 1024  # a SPHERE header, and most WAV headers
 _MOST_CHUNKS = 1000
-_PLACEHOLDER = 0x7FFF0000  # programs that write to a pipe give about 2 or 4 GB as the length
-_UNKNOWN_FRAMES = 2**62
 _CHUNK = struct.Struct("<4sI")
 _WAV_FORMAT = struct.Struct("<HHIIHH")
 _PCM16_STEP = np.float32(1 / 32768)
@@ -50,7 +43,7 @@ def open_decoder(path: StrPath) -> Decoder:
         if head[:4] == b"RIFF" and head[8:12] == b"WAVE":
             return _open_wav(path, file, head, size)
         _check_header(path, head, size)
-        return _Sndfile(path, file)
+        return Sndfile(path, file)
     except BaseException:
         file.close()
         raise
@@ -79,32 +72,33 @@ def _open_wav(path: StrPath, file: io.FileIO, head: bytes, size: int) -> Decoder
 
     present = size - offset
     never_filled_in = length == 0 and int.from_bytes(head[4:8], "little") + 8 != size
-    if never_filled_in or length >= _PLACEHOLDER > present:
+    if never_filled_in or length >= PLACEHOLDER > present:
         length = present
     if length > present:
         raise InputError(path, f"{present} of {length} bytes of audio are here: {TRUNCATED}")
     if encoding == 1 and bits == 16 and channels:
         return _Pcm16(path, file, offset, rate, channels, length // (2 * channels))
-    return _Sndfile(path, file)
+    if never_filled_in and present:
+        raise InputError(path, f"the WAV header gives no length; {CONVERT}")
+    return Sndfile(path, file)
 
 
 def _check_header(path: StrPath, head: bytes, size: int) -> None:
     if not head:
         raise InputError(path, "the file is empty; copy or record it again")
+    if os.fspath(path).lower().endswith((".raw", ".pcm")):
+        example = "sox -t raw -r 16000 -e signed -b 16 -c 1 INPUT output.wav"
+        raise InputError(path, f"raw audio does not say its sample rate; convert it: `{example}`")
     if head[4:8] == b"ftyp":
         raise InputError(path, f"m4a and MP4 audio cannot be read; {CONVERT}")
     is_sphere = head.startswith(b"NIST_1A")
     if head.startswith(b"ajkg") or (is_sphere and b"shorten" in head):
         raise InputError(path, f"audio compressed with shorten cannot be read; {CONVERT}")
-    promised = 0
     if is_sphere:
         field = dict(re.findall(rb"(\w+) -\w+ (\d+)", head))
         frame = int(field.get(b"sample_n_bytes", 1)) * int(field.get(b"channel_count", 1))
-        promised = _HEAD_BYTES + frame * int(field.get(b"sample_count", 0))
-    elif head.startswith(b"FORM"):  # AIFF
-        promised = int.from_bytes(head[4:8], "big")
-    if size < promised < _PLACEHOLDER:
-        raise InputError(path, TRUNCATED)
+        if size < _HEAD_BYTES + frame * int(field.get(b"sample_count", 0)):
+            raise InputError(path, TRUNCATED)
 
 
 class _Pcm16:
@@ -124,43 +118,4 @@ class _Pcm16:
         return samples
 
     def close(self) -> None:
-        self._file.close()
-
-
-class _Sndfile:
-    def __init__(self, path: StrPath, file: io.FileIO) -> None:
-        import soundfile
-
-        self._path, self._file = path, file
-        self._position, self._peak = 0, 1.0
-        file.seek(0)
-        try:
-            self._sound = soundfile.SoundFile(file.fileno(), closefd=False)
-        except soundfile.LibsndfileError:
-            cause = f"not audio that can be read (WAV, FLAC, Ogg, MP3 or SPHERE); {CONVERT}"
-            raise InputError(path, cause) from None
-        self.rate, self.channels = self._sound.samplerate, self._sound.channels
-        self.frames = self._sound.frames
-
-    def read(self, first: int, count: int) -> np.ndarray:
-        import soundfile
-
-        try:
-            if first != self._position:
-                self._sound.seek(first)
-            samples = self._sound.read(count, "float32")
-        except soundfile.LibsndfileError:
-            raise InputError(self._path, TRUNCATED) from None
-        self._position = first + count
-        if len(samples) < count:
-            raise InputError(self._path, TRUNCATED)
-        peak = float(np.abs(samples).max(initial=0))
-        if not np.isfinite(peak):
-            raise InputError(self._path, "has NaN or infinite samples; export it again")
-        # Float files may go past full scale, and turning them down loses less than clipping.
-        self._peak = max(self._peak, peak)
-        return samples / self._peak if self._peak > 1 else samples
-
-    def close(self) -> None:
-        self._sound.close()
         self._file.close()
