@@ -1,0 +1,187 @@
+"""Viterbi search that follows only the promising states, so that large graphs stay cheap.
+
+A token is one utterance's best way into one state. The tokens of all utterances advance together.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from asr.graph.compiled import Graph
+from asr.search.paths import Steps
+
+MOST_TOKENS = 8_000  # for one utterance and frame, in the first attempt
+MOST_SLOTS = 4_000_000  # states × utterances in one batch
+MOST_FRAMES = 40_000  # in one batch, which bounds the memory for the way back
+WIDENING = (1, 4, 16, np.inf)  # each is tried on the utterances that still have no path
+
+
+class Tokens(NamedTuple):
+    owners: np.ndarray
+    states: np.ndarray
+    scores: np.ndarray
+    traces: np.ndarray  # where in the history the last arc is; -1 at the start
+
+    def pick(self, chosen: np.ndarray) -> "Tokens":
+        return Tokens(*(column[chosen] for column in self))
+
+
+class Fan:
+    """Some of a graph's arcs, by source state."""
+
+    def __init__(self, graph: Graph, chosen: np.ndarray) -> None:
+        self.arcs = np.flatnonzero(chosen)
+        self.counts = np.bincount(graph.sources[self.arcs], minlength=len(graph.finals))
+        self.ends = np.cumsum(self.counts)
+
+    def leaving(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each arc from these states: its state's place in `states`, and its number."""
+        counts = self.counts[states]
+        parents = np.arange(len(states)).repeat(counts)
+        shifts = self.ends[states] - np.cumsum(counts)
+        return parents, self.arcs[np.arange(len(parents)) + shifts[parents]]
+
+
+class BeamSearch:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.emitting, self.epsilon = Fan(graph, graph.labels > 0), Fan(graph, graph.labels == 0)
+        word_costs = np.sort(graph.costs[graph.words > 0])
+        self.word_cost = max(0.0, word_costs[len(word_costs) * 9 // 10]) if len(word_costs) else 0
+
+    def search(
+        self,
+        costs: np.ndarray,
+        firsts: np.ndarray,
+        lengths: np.ndarray,
+        starts: np.ndarray | None = None,
+        beam: float | None = None,
+    ) -> tuple[np.ndarray, Steps]:
+        """As `Viterbi.search`, for costs whose least in each frame is 0.
+
+        With `starts`, each utterance searches its own separate part of the graph.
+        """
+        beams = np.full(len(lengths), beam) if beam else self._beams(costs, firsts, lengths)
+        totals, steps = np.full(len(lengths), np.inf), []
+        room = len(lengths) if starts is not None else MOST_SLOTS // len(self.graph.finals) + 1
+        for widening in WIDENING:
+            waiting = np.flatnonzero(np.isinf(totals))
+            while len(waiting):
+                count = min(room, np.searchsorted(np.cumsum(lengths[waiting]), MOST_FRAMES) + 1)
+                batch, waiting = waiting[:count], waiting[count:]
+                run = _Pass(self, beams[batch] * widening, MOST_TOKENS * widening, starts is None)
+                begin = np.full(len(batch), self.graph.start) if starts is None else starts[batch]
+                totals[batch], owners, arcs = run.search(
+                    costs, firsts[batch], lengths[batch], begin
+                )
+                steps.append(Steps(batch[owners], self.graph.labels[arcs], self.graph.words[arcs]))
+        return totals, Steps.join(steps)
+
+    def _beams(self, costs: np.ndarray, firsts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """Scorers differ in scale, so the beam is what a few frames of a wrong label cost."""
+        sampled = costs[firsts[:, None] + lengths[:, None] * np.arange(16) // 16]
+        middle = sampled.shape[2] // 2
+        wrong = np.partition(sampled, middle, axis=2)[:, :, middle].mean(axis=1)
+        return 4 * wrong + self.word_cost + 10
+
+
+class _Pass:
+    """One batch, with one beam for each utterance."""
+
+    def __init__(self, search: BeamSearch, beams: np.ndarray, most: float, shared: bool) -> None:
+        self.graph, self.emitting, self.epsilon = search.graph, search.emitting, search.epsilon
+        self.beams, self.most = beams, most
+        self.stride = len(self.graph.finals) if shared else 0
+        slots = len(self.graph.finals) + self.stride * (len(beams) - 1)
+        self.best, self.holder = np.full(slots, np.inf), np.empty(slots, np.intp)
+        self.arcs: list[np.ndarray] = []
+        self.previous: list[np.ndarray] = []
+        self.recorded = 0
+
+    def search(
+        self, costs: np.ndarray, firsts: np.ndarray, lengths: np.ndarray, starts: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        count, graph = len(lengths), self.graph
+        totals, last_traces = np.full(count, np.inf), np.full(count, -1)
+        tokens = Tokens(np.arange(count), starts, np.zeros(count), np.full(count, -1))
+        self.best[self._slots(tokens)] = 0
+        tokens = self._follow_epsilons(tokens)
+        flat, width, endings = costs.reshape(-1), costs.shape[1], set(lengths.tolist())
+        for frame in range(lengths.max()):
+            parents, arcs = self.emitting.leaving(tokens.states)
+            owners = tokens.owners[parents]
+            scores = tokens.scores[parents] + graph.costs[arcs]
+            scores += flat[((firsts + frame) * width - 1)[owners] + graph.labels[arcs]]
+            kept = self._within_beam(owners, scores)
+            tokens = self._follow_epsilons(
+                self._enter(tokens, parents[kept], arcs[kept], scores[kept])
+            )
+            if frame + 1 in endings:
+                ending = lengths[tokens.owners] == frame + 1
+                ended, tokens = tokens.pick(ending), tokens.pick(~ending)
+                scores = ended.scores + graph.finals[ended.states]
+                np.minimum.at(totals, ended.owners, scores)
+                won = np.isfinite(scores) & (scores == totals[ended.owners])
+                last_traces[ended.owners[won]] = ended.traces[won]
+        return totals, *self._trace(last_traces)
+
+    def _slots(self, tokens: Tokens) -> np.ndarray:
+        return tokens.owners * self.stride + tokens.states
+
+    def _within_beam(self, owners: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        leaders = np.full(len(self.beams), np.inf)
+        np.minimum.at(leaders, owners, scores)
+        kept = np.flatnonzero(scores < (leaders + self.beams)[owners])
+        if len(kept) > self.most:
+            bounds = np.flatnonzero(np.diff(owners[kept])) + 1  # tokens are sorted by owner
+            most = int(self.most)
+            kept = np.concatenate(
+                [
+                    own[np.argpartition(scores[own], most)[:most]] if len(own) > most else own
+                    for own in np.split(kept, bounds)
+                ]
+            )
+        return kept
+
+    def _enter(
+        self, tokens: Tokens, parents: np.ndarray, arcs: np.ndarray, scores: np.ndarray
+    ) -> Tokens:
+        """The tokens that these arcs make, where they beat all other ways into their state."""
+        owners, states = tokens.owners[parents], self.graph.targets[arcs]
+        slots = owners * self.stride + states
+        before = self.best[slots]
+        np.minimum.at(self.best, slots, scores)
+        won = np.flatnonzero((scores < before) & (scores == self.best[slots]))
+        self.holder[slots[won]] = won
+        won = won[self.holder[slots[won]] == won]  # one of each tie
+        self.arcs.append(arcs[won].astype(np.int32))
+        self.previous.append(tokens.traces[parents[won]].astype(np.int32))
+        self.recorded += len(won)
+        traces = np.arange(self.recorded - len(won), self.recorded)
+        return Tokens(owners[won], states[won], scores[won], traces)
+
+    def _follow_epsilons(self, tokens: Tokens) -> Tokens:
+        """Completes a frame's tokens, and clears the table of best scores for the next."""
+        waves = [tokens]
+        for _ in range(len(self.graph.finals)):  # no best path is longer; rounding cannot loop
+            parents, arcs = self.epsilon.leaving(tokens.states)
+            if not len(arcs):
+                break
+            scores = tokens.scores[parents] + self.graph.costs[arcs]
+            waves.append(tokens := self._enter(tokens, parents, arcs, scores))
+        tokens = Tokens(*map(np.concatenate, zip(*waves, strict=True)))
+        slots = self._slots(tokens)
+        current = np.flatnonzero(tokens.scores == self.best[slots])
+        self.best[slots] = np.inf
+        return tokens.pick(current[np.argsort(tokens.owners[current], kind="stable")])
+
+    def _trace(self, traces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        arcs, previous = np.concatenate(self.arcs), np.concatenate(self.previous)
+        owners = np.arange(len(traces))
+        all_owners, all_arcs = [owners[:0]], [arcs[:0]]
+        while len(owners := owners[traces >= 0]):
+            traces = traces[traces >= 0]
+            all_owners.append(owners)
+            all_arcs.append(arcs[traces])
+            traces = previous[traces]
+        return np.concatenate(all_owners[::-1]), np.concatenate(all_arcs[::-1])

@@ -1,0 +1,43 @@
+"""What a search finds for a batch of utterances."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+NO_LABEL = -1
+
+
+class Steps(NamedTuple):
+    """The arcs of some best paths. Each utterance's are in order; utterances may interleave."""
+
+    utterances: np.ndarray
+    labels: np.ndarray
+    words: np.ndarray
+
+    @classmethod
+    def join(cls, parts: list["Steps"]) -> "Steps":
+        nothing = np.empty(0, np.int32)
+        return cls(*(np.concatenate([nothing, *(part[at] for part in parts)]) for at in range(3)))
+
+
+@dataclass(frozen=True)
+class Paths:
+    costs: np.ndarray  # (utterances,) inf where there is no path
+    labels: np.ndarray  # (T,) each frame's column of the cost matrix, or NO_LABEL
+    words: np.ndarray  # (W,) numbers in the word list, all utterances' in order
+    word_utterances: np.ndarray  # (W,)
+    word_frames: np.ndarray  # (W,) the row of the cost matrix at which each starts
+
+    @classmethod
+    def of(cls, steps: Steps, costs: np.ndarray, lengths: np.ndarray) -> "Paths":
+        order = np.argsort(steps.utterances, kind="stable")
+        utterances, labels, words = (column[order] for column in steps)
+        found, emits = np.isfinite(costs), labels > 0
+        frame_labels = np.full(lengths.sum(), NO_LABEL, np.int32)
+        frame_labels[found.repeat(lengths)] = labels[emits] - 1
+        at = np.flatnonzero(words)
+        owners = utterances[at]
+        frames = (np.cumsum(emits) - emits)[at] + np.cumsum(lengths * ~found)[owners]
+        frames = np.minimum(frames, np.cumsum(lengths)[owners] - 1)
+        return cls(costs, frame_labels, words[at] - 1, owners, frames)
