@@ -20,9 +20,9 @@ _ARC = np.dtype([("source", "i8"), ("target", "i8"), ("label", "O"), ("cost", "f
 def is_arc_file(path: StrPath) -> bool:
     """Whether the file begins like an arc file. Reads only its first lines."""
     arcs = [row for row in peek(path)[1] if len(row) > 2 and all(map(is_whole, row[:2]))]
-    return bool(arcs) and all(
-        len(row) <= 4 and int(row[1]) == int(row[0]) + 1 for row in map(_as_acceptor, arcs)
-    )
+    # Only most need fit, so that `read_arcs` gets to name a faulty one.
+    fitting = sum(len(_as_acceptor(row)) <= 4 and int(row[1]) == int(row[0]) + 1 for row in arcs)
+    return 2 * fitting > len(arcs)
 
 
 def write_arcs(path: StrPath, labels: Sequence[str], costs: np.ndarray) -> None:
@@ -93,6 +93,8 @@ def _parse_line_by_line(path: StrPath, rows: list[str]) -> tuple[np.ndarray, int
             arcs.append(row)
         elif len(fields) > 2:
             fields = _as_acceptor(fields)
+            if len(fields) == 3 and row[-1].isspace():  # an empty cell, not an omitted zero
+                raise InputError(path, "the cost is empty; write a number", number)
             arcs.append(" ".join(fields) + (" 0" if len(fields) == 3 else ""))
         elif fields:
             finals.append((number, fields[0], fields[1] if fields[1:] else "0"))

@@ -15,6 +15,8 @@ _SEPARATOR = re.compile(r"[\s,;]*[^\s,;]+ *([,;]?)")
 _QUOTED = re.compile(r'(?<!\S)"(\S*)"(?!\S)')
 _COMMA_IN_NUMBER = re.compile(r"(?<=\d),(?=\d)")
 _SURELY_DECIMAL_COMMA = re.compile(r"(?<!\d)0,\d|\d,(\d\d?|\d{4,})(?!\d)")  # 1,234 is not sure
+_COUNT = re.compile(r"\d+(\.0+)?")
+_COUNTS_WITH_POINTS = re.compile(r"^[ \t]*(\d+)\.0+(?:([ \t]+\d+)\.0+)?(?!\S)", re.MULTILINE)
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 
 
@@ -42,11 +44,6 @@ def peek(path: StrPath) -> tuple[str, list[list[str]]]:
     return text[: _first_row(text)[0]], list(islice(rows, 20))
 
 
-def filled_lines(rows: list[str]) -> list[int]:
-    """The line numbers of the rows that are not blank."""
-    return [number for number, row in enumerate(rows, 1) if row.strip()]
-
-
 def is_whole(field: str) -> bool:
     return field.isascii() and field.isdigit() and len(field) <= 18
 
@@ -67,7 +64,8 @@ def not_a_number(field: str) -> str:
 
 def _plain_rows(text: str) -> list[str]:
     start, first_row = _first_row(text)
-    text = "\n" * text.count("\n", 0, start) + text[start:]
+    blank = text.count("\n", 0, start)
+    text = "\n" * blank + text[start:]
     found = _SEPARATOR.match(first_row)
     if found and found[1]:
         text = text.replace(found[1], " ")
@@ -77,14 +75,16 @@ def _plain_rows(text: str) -> list[str]:
         text = _QUOTED.sub(r"\1", text)
     if "#" in text:
         text = _COMMENT.sub("", text)
-    return text.split("\n")
+    if _COUNTS_WITH_POINTS.match(text, blank):  # 7.0, from a program with only floats
+        text = _COUNTS_WITH_POINTS.sub(r"\1\2", text)
+    return text.replace("\N{MINUS SIGN}", "-").split("\n")
 
 
 def _first_row(text: str) -> tuple[int, str]:
     """The first line that is data and no title: its offset and text."""
     for line in re.finditer(r".+", text):
         fields = _FIELD.findall(line[0][:400])
-        if any(map(is_whole, fields[:2])) and not fields[0].startswith("#"):
+        if any(map(_COUNT.fullmatch, fields[:2])) and not fields[0].startswith("#"):
             # Lenient, so that a damaged first row is reported instead of passing for a title.
             numbers = sum(map(is_number, fields))
             if numbers >= max(len(fields) / 2, min(len(fields), 2)):

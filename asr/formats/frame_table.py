@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from asr.errors import AsrError, InputError
-from asr.formats.columns import filled_lines, is_number, is_whole, not_a_number, peek, read_rows
+from asr.formats.arcs import is_arc_file
+from asr.formats.columns import is_number, is_whole, not_a_number, peek, read_rows
 from asr.formats.output import atomic_write
 from asr.formats.text import StrPath
 
@@ -28,11 +29,7 @@ def is_table(path: StrPath) -> bool:
     if re.search(r"\bpath\b.*\btext\b|\btext\b.*\bpath\b", header.lower()):  # a manifest
         return False
     rows = [row for row in rows if len(row) > 3 and is_whole(row[0]) and is_whole(row[1])]
-    return any(
-        is_number(row[3].replace(",", "."))
-        and (len(row) > 4 or int(row[1]) != int(row[0]) + 1)  # `t t+1 A 0.5` is an arc
-        for row in rows
-    )
+    return any(is_number(row[3].replace(",", ".")) for row in rows) and not is_arc_file(path)
 
 
 def read_table(path: StrPath) -> list[Sentence]:
@@ -43,7 +40,8 @@ def read_table(path: StrPath) -> list[Sentence]:
     features = np.ascontiguousarray(table["features"])
     bounds = [0, *(np.flatnonzero(ids[1:] != ids[:-1]) + 1).tolist(), len(table)]
     for index, cause in _faults(table, bounds):
-        raise InputError(path, cause, filled_lines(rows)[index])
+        lines = [number for number, row in enumerate(rows, 1) if row.strip()]
+        raise InputError(path, cause, lines[index])
     return [Sentence(ids[a], features[a:b], tuple(labels[a:b])) for a, b in pairwise(bounds)]
 
 
@@ -80,13 +78,13 @@ def _parse(path: StrPath, rows: list[str]) -> np.ndarray:
         pass
     for number, row in enumerate(rows, 1):
         if row.strip() and (cause := _row_fault(row.split(), width, first)):
-            raise InputError(path, cause, number)
+            raise InputError(path, f"{cause}; each line should be {LAYOUT}", number)
     raise InputError(path, f"each line should be {LAYOUT}")
 
 
 def _row_fault(fields: list[str], width: int, first: int) -> str | None:
     if len(fields) != width + 3:
-        return f"{len(fields)} fields, but line {first} has {width + 3}"
+        return f"line {first} has {width + 3} fields, and this has {len(fields)}"
     if not is_whole(fields[1]):
         return f"{fields[1][:40]!r} is not a frame number"
     return next((not_a_number(field) for field in fields[3:] if not is_number(field)), None)

@@ -8,7 +8,7 @@ from asr.formats.text import StrPath
 from asr.report.accuracy import Score, ScoredSentence
 from asr.report.clip import Clip, sound_address, spectrogram_address
 from asr.report.confusion import confusion_matrix
-from asr.report.text import percent, summary_rows, unmatched_notes, verdicts
+from asr.report.text import describe, percent, summary_rows, unmatched_notes, verdicts
 
 __all__ = ["Clip", "write_html"]
 
@@ -30,7 +30,7 @@ def write_html(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": percent, "thousands": "{:,}".format}
+    environment.filters |= {"describe": describe, "percent": percent, "thousands": "{:,}".format}
     first = next(iter(scores.values()))
     heard = [(result, listen(result.id)) for result in _worst_first(first)[:CLIPS] if listen]
     page = environment.get_template("report.html").stream(

@@ -101,14 +101,15 @@ def _confusions(scores: Mapping[str, Score]) -> list[str]:
     for score in scores.values():
         pooled.update(score.confusions)
     rows = [
-        [_describe(pair), *(f"{score.confusions[pair]:,}" for score in scores.values())]
+        [describe(pair), *(f"{score.confusions[pair]:,}" for score in scores.values())]
         for pair, _ in pooled.most_common(CONFUSIONS_SHOWN)
     ]
     heads = list(scores) if len(scores) > 1 else ["Count"]
     return _table([["Commonest confusions", *heads], *rows]) if rows else []
 
 
-def _describe(pair: Pair) -> str:
+def describe(pair: Pair) -> str:
+    """A mistake in words."""
     said, heard = pair
     if said is None:
         return f"{heard} inserted"
