@@ -23,14 +23,16 @@ def fetch(name: str) -> None:
 
 @corpus.command()
 @click.argument("data", type=click.Path())
-def check(data: str) -> None:
+@click.option("--lexicon", type=click.Path(), help="Also name the words that it lacks.")
+def check(data: str, lexicon: str | None) -> None:
     """List all the problems of the corpus DATA.
 
     The exit status is 1 if there are errors; warnings alone leave it at 0.
     """
     from asr.corpus.check import check_corpus
+    from asr.formats.lexicon import read_lexicon
 
-    found = check_corpus(data)
+    found = check_corpus(data, read_lexicon(lexicon) if lexicon else None)
     for kind, problems in (("error", found.errors), ("warning", found.warnings)):
         for problem in problems:
             click.echo(click.format_filename(f"{kind}: {problem}"))

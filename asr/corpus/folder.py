@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections import deque
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -18,19 +19,19 @@ DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT"
 _FSDD_NAME = re.compile(r"([0-9])_([^_]+)_\d+\.\w+")
 _SPEECH_COMMANDS_NAME = re.compile(r"([0-9a-f]{8})_nohash_")
 _NOT_UTTERANCES = ("__MACOSX", "_background_noise_")
-_NOT_WORDS = ("recordings", "train", "test", "dev", "valid", "validation")
+_PART_OF_CORPUS = re.compile(r"recordings|train|test|dev\b|valid", re.IGNORECASE)
 
 
 class _Recording(NamedTuple):
-    path: str
-    name: str
     folders: tuple[str, ...]  # between the corpus's folder and the file
+    name: str
+    path: str
     transcript: str | None
 
 
 def read_folder(folder: str, report: Report) -> Iterator[Utterance]:
     """The layout is the one that most files follow; the others are left without words."""
-    recordings = list(_walk(folder, report))
+    recordings = sorted(_walk(folder, report))
     if any(recording.transcript for recording in recordings):
         return (_from_transcript(recording, report) for recording in recordings)
     named = [_FSDD_NAME.fullmatch(recording.name) for recording in recordings]
@@ -45,7 +46,7 @@ def read_folder(folder: str, report: Report) -> Iterator[Utterance]:
             words_of(folders[0]) or None if by_word and len(folders) == 1 else None,
             found[1] if (found := _SPEECH_COMMANDS_NAME.match(name)) else None,
         )
-        for path, name, folders, _ in recordings
+        for folders, name, path, _ in recordings
     )
 
 
@@ -53,7 +54,7 @@ def _from_transcript(recording: _Recording, report: Report) -> Utterance:
     words = None
     try:
         if recording.transcript and (lines := numbered_lines(recording.transcript)):
-            words = tuple(word for _, line in lines for word in label_words(line))
+            words = label_words(line for _, line in lines)
     except InputError as problem:
         report(problem)
     return Utterance(recording.path, recording.path, words, "/".join(recording.folders) or None)
@@ -61,13 +62,19 @@ def _from_transcript(recording: _Recording, report: Report) -> Utterance:
 
 def _has_fsdd_names(recordings: list[_Recording], named: list[re.Match[str] | None]) -> bool:
     """`yes/1_ann_2.wav` beside `no/1_ann_2.wav` is not FSDD: there, the folders are the words."""
-    agreeing = sum(
-        len(folders) != 1 or folders[0] == name[2] or folders[0].lower() in _NOT_WORDS
-        or folders[0].upper() in (name[1], DIGITS[int(name[1])])
-        for (_, _, folders, _), name in zip(recordings, named, strict=True)
-        if name
-    )  # fmt: skip
+    if len({recording.folders for recording in recordings}) == 1:
+        agreeing = sum(name is not None for name in named)
+    else:
+        agreeing = sum(map(_folder_agrees, recordings, named))
     return 2 * agreeing > len(recordings)
+
+
+def _folder_agrees(recording: _Recording, name: re.Match[str] | None) -> bool:
+    if name is None or len(recording.folders) != 1:
+        return name is not None
+    folder, (digit, speaker) = recording.folders[0], name.groups()
+    is_label = folder.upper() in (digit, DIGITS[int(digit)], speaker.upper())
+    return is_label or bool(_PART_OF_CORPUS.match(folder))
 
 
 def _from_fsdd_name(recording: _Recording, name: re.Match[str] | None) -> Utterance:
@@ -77,8 +84,8 @@ def _from_fsdd_name(recording: _Recording, name: re.Match[str] | None) -> Uttera
 
 
 def _walk(root: str, report: Report) -> Iterator[_Recording]:
-    """Every recording under `root`, in the same order on every system."""
-    waiting: list[tuple[str, tuple[str, ...]]] = [(root, ())]
+    """Every recording under `root`, once: a link to a folder that is there anyway adds nothing."""
+    waiting: deque[tuple[str, tuple[str, ...]]] = deque([(root, ())])
     visited = set()  # links may lead in a circle
     while waiting:
         folder, folders = waiting.pop()
@@ -100,12 +107,10 @@ def _walk(root: str, report: Report) -> Iterator[_Recording]:
                 beside = transcripts and (
                     transcripts.get(_stem(name)) or transcripts.get(_stem(name + ".txt"))
                 )
-                yield _Recording(prefix + name, name, folders, beside or None)
-        waiting += (
-            (prefix + name, (*folders, name))
-            for name in reversed(names)
-            if entries[name] and name not in _NOT_UTTERANCES
-        )
+                yield _Recording(folders, name, prefix + name, beside or None)
+            elif entries[name] and name not in _NOT_UTTERANCES:
+                add = waiting.appendleft if os.path.islink(prefix + name) else waiting.append
+                add((prefix + name, (*folders, name)))
 
 
 def _stem(name: str) -> str:

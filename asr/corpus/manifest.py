@@ -20,8 +20,8 @@ _COLUMN_NAMES = {
     "path": "path filepath audiopath audiofilepath wavfilename filename file audio wav",
     "text": "text transcript transcription sentence words word label",
     "speaker": "speaker speakerid spk spkid clientid",
-    "start": "start",
-    "end": "end",
+    "start": "start starttime begin",
+    "end": "end endtime stop",
 }
 _MOST_TITLE_LINES = 20
 # A spreadsheet would take these for a formula, number or date; an apostrophe keeps them text.
@@ -31,7 +31,7 @@ _NOT_TEXT = re.compile(r"'*([=+\-@]|[\d.][\d.,:/\-Ee%]*$)")
 class _Header(NamedTuple):
     lines: int  # those above the first utterance
     separator: str
-    width: int
+    names: list[str]
     columns: dict[str, int]
 
 
@@ -51,6 +51,9 @@ def read_manifest(path: str, report: Report) -> Iterator[Utterance]:
     if (header := _find_header(lines)) is None:
         cause = "a manifest needs a header row with `path`, `text` and optionally `speaker`"
         raise InputError(path, f"{cause}, separated by tabs, commas or semicolons", 1)
+    for name in (header.names[index] for index in header.columns.values()):
+        if header.names.count(name) > 1:
+            raise InputError(path, f"two columns are called {name}; rename one", header.lines)
     folder = os.path.dirname(path)
     first_seen: dict[str, int] = {}
     for number, row in _rows(path, lines, header):
@@ -80,8 +83,11 @@ def write_manifest(path: StrPath, utterances: Sequence[Utterance]) -> None:
         text = "" if u.words is None else " ".join(u.words) or "<s> </s>"
         cells = [_guard(cell) for cell in (audio, text, u.speaker or "", u.id)]
         writer.writerow([*cells, *([u.start, u.end] if has_times else [])])
+    content = table.getvalue()
+    if separator == "," and not content.isascii():
+        content = "\ufeff" + content  # without which Excel garbles accents
     try:
-        write_text(path, table.getvalue())
+        write_text(path, content)
     except UnicodeEncodeError as error:
         row = error.object[: error.end].rpartition("\n")[2]
         raise InputError(path, f"a file's name is not UTF-8; rename {row!a}") from None
@@ -100,29 +106,46 @@ def _find_header(lines: list[str]) -> _Header | None:
     headers = []
     for number, line in enumerate(lines[:_MOST_TITLE_LINES], 1):
         for separator in "\t,;":
-            names = [re.sub(r"[\W_]", "", cell.lower()) for cell in line.split(separator)]
+            names = _names(line.split(separator))
             columns = {
                 column: names.index(found[0])
                 for column, known in _COLUMN_NAMES.items()
                 if (found := [name for name in known.split() if name in names])
             }
-            if "path" in columns:
-                headers.append(_Header(number, separator, len(names), columns))
-    return max(headers, key=lambda header: (len(header.columns), header.width), default=None)
+            # One name alone could be a word in a transcript, unless recordings are listed below.
+            if (
+                "path" in columns
+                and (
+                    (len(columns) > 1 and "frame" not in names)  # which would make it a frame table
+                    or _lists_audio(lines[number : number + 5], separator, columns["path"])
+                )
+            ):
+                headers.append(_Header(number, separator, names, columns))
+    return max(headers, key=lambda header: (len(header.columns), len(header.names)), default=None)
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
+
+
+def _lists_audio(lines: list[str], separator: str, column: int) -> bool:
+    cells = (cell for line in lines for cell in line.split(separator)[column : column + 1])
+    return any(is_audio(cell.strip('" ')) for cell in cells)
 
 
 def _rows(path: str, lines: list[str], header: _Header) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not empty, with their line numbers."""
     body = (line + "\n" for line in lines[header.lines :])
     reader = csv.reader(body, delimiter=header.separator, skipinitialspace=True)
-    number = header.lines + 1
+    number, column = header.lines + 1, header.columns["path"]
     try:
         for row in reader:
             last = header.lines + reader.line_num
-            swallowed = (line.split(header.separator) for line in lines[number:last])
-            if last > number and any(is_audio(c.strip('" ')) for line in swallowed for c in line):
+            if last > number and _lists_audio(lines[number:last], header.separator, column):
                 raise csv.Error("a quotation mark opens here and is not closed on this line")
-            if any(row := [cell.strip() for cell in row]):
+            row = [cell.strip() for cell in row]
+            is_header = _names(row[column : column + 1]) == [header.names[column]]  # joined files
+            if any(row) and not is_header:
                 yield number, row
             number = last + 1
     except csv.Error as error:
@@ -131,14 +154,16 @@ def _rows(path: str, lines: list[str], header: _Header) -> Iterator[tuple[int, l
 
 def _utterance(row: list[str], header: _Header, folder: str) -> Utterance:
     """Raises ValueError for a faulty row."""
-    if any(row[header.width :]):
-        cause = f"{len(row)} cells under {header.width} column names"
+    if any(row[len(header.names) :]):
+        cause = f"{len(row)} cells under {len(header.names)} column names"
         raise ValueError(f"{cause}; put quotes around a cell that holds {header.separator!r}")
     cell = {
         name: _unguard(row[index]) for name, index in header.columns.items() if index < len(row)
     }
     if not (audio := cell.get("path")):
         raise ValueError("this row has no path")
+    if len(row) == 1 < len(header.names) and not is_audio(audio):
+        raise ValueError(f"expected cells separated by {header.separator!r}, as in the header")
     start, end = parse_times(cell.get("start", ""), cell.get("end", ""))
     return Utterance(
         cell.get("id") or (f"{audio}@{start}" if start or end else audio),

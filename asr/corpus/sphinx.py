@@ -8,7 +8,7 @@ from asr.corpus.utterance import Report, Utterance
 from asr.errors import InputError
 from asr.formats.audio_names import AUDIO_SUFFIXES, is_audio
 from asr.formats.text import numbered_lines
-from asr.formats.transcripts import read_transcripts
+from asr.formats.transcripts import read_transcripts, transcript_entries
 
 
 def transcription_of(fileids: str) -> str:
@@ -18,7 +18,7 @@ def transcription_of(fileids: str) -> str:
 def read_sphinx(path: str, report: Report) -> Iterator[Utterance]:
     entries = [line.replace("\\", "/") for _, line in numbered_lines(path)]
     transcription = transcription_of(path)
-    transcripts = read_transcripts(transcription) if os.path.exists(transcription) else {}
+    transcripts = _transcripts(transcription, entries) if os.path.exists(transcription) else {}
     folder = os.path.dirname(path)
     places = (os.path.join(folder, os.pardir, "wav"), os.path.join(folder, "wav"), folder)
     bases = [place for place in places if os.path.isdir(place or os.curdir)]
@@ -34,6 +34,16 @@ def read_sphinx(path: str, report: Report) -> Iterator[Utterance]:
     for name in unused:
         cause = f"{name} is not in {os.path.basename(path)}; add it there, or remove its transcript"
         report(InputError(transcription, cause))
+
+
+def _transcripts(path: str, entries: list[str]) -> dict[str, tuple[str, ...]]:
+    """Speakers' folders may hold the same names; then only the order of lines tells them apart."""
+    names = [entry.rpartition("/")[2] for entry in entries]
+    if len(set(names)) < len(names):
+        lines = list(transcript_entries(path))
+        if names == [name for _, name, _ in lines]:
+            return dict(zip(entries, (words for _, _, words in lines), strict=True))
+    return read_transcripts(path)
 
 
 def _locate(bases: list[str], entry: str) -> str:
