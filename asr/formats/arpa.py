@@ -81,6 +81,7 @@ def parse_arpa(text: str, source: StrPath = "the n-gram model") -> NGramModel:
                 raise InputError(source, f"more {order}-grams than the header's count", line)
             if probability > model.probabilities.get(ngram, -math.inf):
                 model.probabilities[ngram] = probability
+                model.backoffs.pop(ngram, None)
                 if backoff is not None:
                     model.backoffs[ngram] = backoff
         elif (count := _COUNT.fullmatch(row)) and int(count[1]) > 0:

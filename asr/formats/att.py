@@ -1,6 +1,7 @@
 """AT&T text machines: arc lines `from to input [output] [cost]` and final lines `state [cost]`."""
 
 import math
+import re
 from typing import NamedTuple
 
 from asr.errors import InputError
@@ -28,6 +29,8 @@ class TextFst(NamedTuple):
 
 def parse_att(text: str, source: StrPath, *, acceptor: bool) -> TextFst:
     """An acceptor may also be written as a transducer whose two labels are equal."""
+    if separator := re.search(r"^[ \t]*\d+ *([;,])", text, re.MULTILINE):  # from a spreadsheet
+        text = text.replace(separator[1], " ")
     rows = [(line, row.split()) for line, row in enumerate(text.split("\n"), 1)]
     rows = [(line, fields) for line, fields in rows if fields and not fields[0].startswith("#")]
     labels = 1 if acceptor and not _has_two_labels([fields for _, fields in rows]) else 2
@@ -36,7 +39,8 @@ def parse_att(text: str, source: StrPath, *, acceptor: bool) -> TextFst:
 
     def state(field: str, line: int) -> int:
         if not field.isdecimal():
-            raise InputError(source, f"expected a state number, not {field!r}", line)
+            cause = f"{field[:40]!r} is not a state number; start a title or comment with #"
+            raise InputError(source, cause, line)
         return states.setdefault(field.lstrip("0"), len(states))
 
     for line, fields in rows:

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from asr.errors import InputError
@@ -12,9 +13,13 @@ from asr.formats.text import StrPath, canonical, numbered_lines
 SILENCE = "SIL"
 
 _SILENCES = {SILENCE, "<SIL>", "H#", "PAU", "SP"}
-_STRESS = re.compile(r"(?<=^(AA|AE|AH|AO|AW|AX|AY|EH|ER|EY|IH|IX|IY|OW|OY|UH|UW|UX))[012]$")
+_VOWEL = "AA|AE|AH|AO|AW|AX|AY|EH|ER|EY|IH|IX|IY|OW|OY|UH|UW|UX"
+_STRESS = re.compile(rf"(?<=^(?:{_VOWEL}))[012]$")
+_ARPABET_VOWEL = re.compile(rf"({_VOWEL})[012]?")
+_ARPABET = re.compile(rf"({_VOWEL})[012]?|[CDJSTZ]H|HH|NG|[BDFGKLMNPRSTVWYZ]|SIL")
 # ARPAbet writes every vowel with two letters; SAMPA, IPA and pinyin do not.
-_OTHER_ALPHABET = re.compile(r"[AEIOU@][:\d]?|.*[^\x00-\x7f].*")
+_OTHER_ALPHABET = re.compile(r"[AEIOU@][:\d]?|[ -~]*[^ -~].*")
+_HEADER = re.compile(r"#?WORDS? (PROB\w* )?(PRONUNCIATION|PRON|PHONE|PHONEME|TRANSCRIPTION)S?")
 _FILLER = re.compile(r"<.+>|\[.+\]|\+\+.+\+\+|!(SIL|SILENCE|ENTER|EXIT|NULL)")
 _COMMENT = re.compile(r";;|//|##|[#;](\s|$)")
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
@@ -28,13 +33,20 @@ class Pronunciation(NamedTuple):
 Lexicon = dict[str, tuple[Pronunciation, ...]]
 
 
+class _Row(NamedTuple):
+    line: int
+    word: str
+    fields: list[str]
+
+
 def canonical_phones(labels: Iterable[str]) -> dict[str, str]:
     """Each label's one spelling: upper case, without ARPAbet stress, and SILENCE for silence.
 
     In other alphabets a digit is a tone and `s` may differ from `S`, so those stay apart.
     """
     upper = {label: canonical(label) for label in labels}
-    if any(map(_OTHER_ALPHABET.fullmatch, upper.values())):
+    foreign = set(filter(_OTHER_ALPHABET.fullmatch, upper.values()))
+    if len(foreign) > len(set(filter(_ARPABET_VOWEL.fullmatch, upper.values()))):
         written = {label: unicodedata.normalize("NFC", label) for label in upper}
         uses = Counter(map(canonical, set(written.values())))
         spelled = {
@@ -47,14 +59,14 @@ def canonical_phones(labels: Iterable[str]) -> dict[str, str]:
 
 def read_lexicon(path: StrPath) -> Lexicon:
     """The words in file order. Silence and noise entries are not words, and are left out."""
-    rows = _rows(path)
+    rows = list(_entries(_rows(path), path))
     # A whole number is a phone in SAMPA, so it is a probability only in a column of them.
-    numbers = [fields[0] for _, _, fields in rows if fields[1:] and _NUMBER.fullmatch(fields[0])]
-    weighted = len(numbers) == len(rows) or not all(map(str.isdigit, numbers))
-    entries = [
-        (word, _pronunciation(fields, weighted, word, path, line)) for line, word, fields in rows
-    ]
+    numbers = [row.fields[0] for row in rows if _NUMBER.fullmatch(row.fields[0])]
+    is_column = len(numbers) == len(rows) and all(row.fields[1:] for row in rows)
+    weighted = is_column or not all(map(str.isdigit, numbers))
+    entries = [(row.word, _pronunciation(row, weighted, path)) for row in rows]
     spelling = canonical_phones({phone for _, entry in entries for phone in entry.phones})
+    _check_title(rows, [[spelling[phone] for phone in entry.phones] for _, entry in entries], path)
     words: dict[str, dict[tuple[str, ...], float]] = {}
     for word, (written, probability) in entries:
         if phones := _without_outer_silence([spelling[phone] for phone in written]):
@@ -75,27 +87,69 @@ def format_lexicon(lexicon: Lexicon) -> str:
     )
 
 
-def _rows(path: StrPath) -> list[tuple[int, str, list[str]]]:
-    """Line number, word and remaining fields of each entry that is not a filler."""
+def _rows(path: StrPath) -> list[_Row]:
+    """The lines below the header, if there is one, split into fields and without comments."""
+    lines = [(line, text) for line, text in numbered_lines(path) if not _COMMENT.match(text)]
+    separator = _separator([text for _, text in lines])
     rows = []
-    for line, text in numbered_lines(path):
-        if _COMMENT.match(text):
-            continue
-        written, *fields = re.split(r"\s(?:#|;;|//)", text)[0].split()
-        word = canonical(re.sub(r"^\\(?=['\"])|(?<=.)\(\d+\)$", "", written))
-        if _FILLER.fullmatch(word) or fields[:1] == ["[]"]:
-            continue
-        if fields and re.fullmatch(r"\[.+\]", fields[0]):  # HTK's output symbol
-            del fields[0]
-        if not fields:
-            raise InputError(path, f"{written} has no phones", line)
-        rows.append((line, word, fields))
+    for line, text in lines:
+        cells = _cells(re.split(r"\s(?:#|;;|//)", text)[0], separator)
+        if fields := " ".join(cells).split():
+            if any(cells[1:]) and cells[0].split()[1:]:
+                cause = f"{cells[0]!r} is several words; give each a line, or join them with _"
+                raise InputError(path, cause, line)
+            rows.append(_Row(line, fields[0], fields[1:]))
+    for index, row in enumerate(rows[:10]):
+        if _HEADER.fullmatch(canonical(" ".join([row.word, *row.fields]))):
+            return rows[index + 1 :]
     return rows
 
 
-def _pronunciation(
-    fields: list[str], weighted: bool, word: str, path: StrPath, line: int
-) -> Pronunciation:
+def _separator(lines: list[str]) -> str:
+    """What follows the word on most lines, or nothing if that is a space."""
+    found = Counter(mark[1] for text in lines if (mark := re.match(r".[^\s;,]* *([\t;,])", text)))
+    return next((mark for mark, count in found.items() if count > len(lines) / 2), "")
+
+
+def _cells(text: str, separator: str) -> list[str]:
+    """Quotes count only around a whole cell, since SAMPA marks stress with one."""
+    if not separator:
+        return [text]
+    cells = re.findall(
+        rf'(?:^|{separator}) *(?:"([^"]*)" *(?={separator}|$)|([^{separator}]*))', text
+    )
+    return [quoted or plain for quoted, plain in cells]
+
+
+def _entries(rows: list[_Row], path: StrPath) -> Iterator[_Row]:
+    """The rows of real words, each in its one spelling."""
+    phones = {field for row in rows if row.word[0] not in "#;" for field in row.fields}
+    for line, written, fields in rows:
+        word = canonical(re.sub(r"^\\(?=['\"])|(?<=.)\(\d+\)$", "", written))
+        if word[0] in "#;" and not (fields and phones.issuperset(fields)):
+            continue  # a comment, unlike CMUdict's #HASH-MARK and ;SEMI-COLON
+        if _FILLER.fullmatch(word) or fields[:1] == ["[]"]:
+            continue
+        if fields and re.fullmatch(r"\[.+\]", fields[0]):  # HTK's output symbol
+            fields = fields[1:]
+        if not fields:
+            raise InputError(path, f"{written} has no phones", line)
+        yield _Row(line, word, fields)
+
+
+def _check_title(rows: list[_Row], phones: list[list[str]], path: StrPath) -> None:
+    """Above an ARPAbet lexicon, a line of prose would pass for a word with strange phones."""
+    strange = {phone for phone in set(chain(*phones)) if not _ARPABET.fullmatch(phone)}
+    odd = [index for index, entry in enumerate(phones) if strange.intersection(entry)]
+    if odd and odd[-1] < min(5, len(phones) - 2):
+        for index in odd:
+            if prose := next((p for p in phones[index] if len(p) > 3 and p.isalpha()), None):
+                cause = f"{prose} is not a phone; start a title or comment with ;;;"
+                raise InputError(path, cause, rows[index].line)
+
+
+def _pronunciation(row: _Row, weighted: bool, path: StrPath) -> Pronunciation:
+    line, word, fields = row
     if not (weighted and _NUMBER.fullmatch(fields[0])):
         return Pronunciation(tuple(fields))
     probability = float(fields[0].replace(",", "."))

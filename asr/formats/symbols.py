@@ -1,11 +1,14 @@
 """OpenFst symbol tables. In a list of names, `names[i]` has id i + 1, and id 0 is epsilon."""
 
+import re
 from collections.abc import Sequence
 
 from asr.errors import InputError
 from asr.formats.text import StrPath, numbered_lines
 
 EPSILON = "<eps>"
+
+_ENTRY = re.compile(r'("?)(\S+)\1(?:\s*[;,]\s*|\s+)"?(\d{1,18})"?[\s;,]*')
 
 
 def is_epsilon(name: str) -> bool:
@@ -17,10 +20,12 @@ def read_symbols(path: StrPath) -> list[str]:
     names: dict[int, str] = {}
     seen = set()
     for line, text in numbered_lines(path):
-        fields = text.split()
-        if len(fields) != 2 or not fields[1].isdecimal() or len(fields[1]) > 18:
-            raise InputError(path, "expected a symbol and its number, such as `AH 1`", line)
-        name, number = fields[0], int(fields[1])
+        entry = _ENTRY.fullmatch(text)
+        if entry is None:
+            if text.startswith("#") or not text.strip(";,"):
+                continue
+            raise InputError(path, f"expected a symbol and its number, not {text[:40]!r}", line)
+        name, number = entry[2], int(entry[3])
         if name in seen or number in names:
             repeated = name if name in seen else f"the number {number}"
             raise InputError(path, f"{repeated} is listed twice", line)

@@ -33,8 +33,10 @@ class _Tagger:
     groups: list["Tags"]
 
     def __call__(self, words: Sequence[str]) -> tuple[str, ...]:
-        ids = [self.word_ids.get(canonical(word)) for word in words]
-        arcs = [(at, at + 1, label, label, 0.0) for at, label in enumerate(ids) if label]
+        ids = [self.word_ids.get(canonical(word), 0) for word in words]
+        if not all(ids):
+            return ()
+        arcs = [(at, at + 1, label, label, 0.0) for at, label in enumerate(ids)]
         parse = pynini.shortestpath(pynini.compose(make_fst(arcs, {len(ids): 0.0}), self.fst))
         labels = [arc.olabel for state in parse.topsort().states() for arc in parse.arcs(state)]
         return tuple(tag for label in labels if label for tag in self.groups[label - 1])

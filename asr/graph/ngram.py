@@ -8,14 +8,14 @@ from itertools import pairwise
 from asr.formats.arpa import END, IMPOSSIBLE, START, NGram, NGramModel
 from asr.graph.openfst import Arc, make_fst, pynini, symbol_ids
 
-DISCOUNTS = (0.7, 1.2, 1.8)  # taken from a pair seen once, twice, and more often
+DISCOUNT = 0.75  # taken from each pair's count; chosen on held-out speakers of AN4's training set
 UNIGRAM_PRIOR = 1.0  # added to each word's count, so that unseen words are possible
 
 
 def estimate_bigram(transcripts: Iterable[Sequence[str]], vocabulary: Iterable[str]) -> NGramModel:
     """Interpolated Kneser-Ney. Each transcript is a sequence of words.
 
-    Any string of vocabulary words is possible. The discounts are fixed, because the usual
+    Any string of vocabulary words is possible. The discount is fixed, because the usual
     estimate from counts of counts breaks down on a few sentences.
     """
     pairs = Counter(pair for words in transcripts for pair in pairwise([START, *words, END]))
@@ -24,19 +24,16 @@ def estimate_bigram(transcripts: Iterable[Sequence[str]], vocabulary: Iterable[s
     total = len(pairs) + UNIGRAM_PRIOR * len(words)
     unigram = {word: (predecessors[word] + UNIGRAM_PRIOR) / total for word in words}
 
-    discount = {pair: DISCOUNTS[min(count, len(DISCOUNTS)) - 1] for pair, count in pairs.items()}
-    seen: Counter[str] = Counter()
-    spared: dict[str, float] = {}
-    for (history, word), count in pairs.items():
-        seen[history] += count
-        spared[history] = spared.get(history, 0.0) + discount[history, word]
+    seen = Counter(history for history, _ in pairs.elements())
+    followers = Counter(history for history, _ in pairs)
+    spared = {history: DISCOUNT * followers[history] / seen[history] for history in seen}
 
     probabilities: dict[NGram, float] = {(START,): IMPOSSIBLE}
     probabilities |= {(word,): math.log10(share) for word, share in unigram.items()}
     for (history, word), count in sorted(pairs.items()):
-        mass = count - discount[history, word] + spared[history] * unigram[word]
-        probabilities[history, word] = math.log10(mass / seen[history])
-    return NGramModel(probabilities, {(h,): math.log10(spared[h] / seen[h]) for h in seen})
+        share = (count - DISCOUNT) / seen[history] + spared[history] * unigram[word]
+        probabilities[history, word] = math.log10(share)
+    return NGramModel(probabilities, {(history,): math.log10(spared[history]) for history in seen})
 
 
 def acceptor(model: NGramModel, words: Sequence[str]) -> pynini.Fst:

@@ -18,7 +18,7 @@ except ImportError:
     ) from None
 
 Arc = tuple[int, int, int, int, float]  # source, target, input id, output id, cost
-_ROUNDING = 1e-6  # a cycle whose float32 costs should add up to 0 may miss by this much
+_EXACT = 2.0**149  # makes every float32 a whole number, so that sums of costs are not rounded
 
 
 def symbol_ids(names: Sequence[str]) -> dict[str, int]:
@@ -97,10 +97,11 @@ def check_no_negative_cycle(fst: pynini.Fst, source_name: StrPath) -> None:
 
 def _has_negative_cycle(arcs: list[tuple[int, int, float]], states: int) -> bool:
     """Bellman-Ford from every state at once, stopping when the best predecessors form a loop."""
-    leaving: list[list[tuple[int, float]]] = [[] for _ in range(states)]
+    leaving: list[list[tuple[int, int]]] = [[] for _ in range(states)]
     for source, target, cost in arcs:
-        leaving[source].append((target, cost))
-    distance = [0.0] * states
+        if cost < math.inf:
+            leaving[source].append((target, int(cost * _EXACT)))
+    distance = [0] * states
     predecessor: dict[int, int] = {}
     changed = set(range(states))
     work = 0
@@ -109,7 +110,7 @@ def _has_negative_cycle(arcs: list[tuple[int, int, float]], states: int) -> bool
         for source in sources:
             changed.discard(source)
             for target, cost in leaving[source]:
-                if distance[source] + cost < distance[target] - _ROUNDING:
+                if distance[source] + cost < distance[target]:
                     distance[target], predecessor[target] = distance[source] + cost, source
                     changed.add(target)
         work += len(sources)
