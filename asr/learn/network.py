@@ -177,3 +177,6 @@ class Residual(Network):
             return g + through, gradients
 
         return x + y, backward
+
+    def predict(self, x: np.ndarray, lengths: np.ndarray | None = None) -> np.ndarray:
+        return x + super().predict(x, lengths)
