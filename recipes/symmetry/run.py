@@ -210,7 +210,7 @@ def silence_units(bench: Bench, both: Network) -> None:
     mirror_use, copy_use = (
         votes(both, bench.draw(layout, stream=2)[0]).std(axis=0) for layout in kinds.values()
     )
-    alive = np.flatnonzero(mirror_use + copy_use)
+    alive = np.flatnonzero(mirror_use + copy_use > 0.01 * (mirror_use + copy_use).max())
     mirror_use, copy_use, curves = mirror_use[alive], copy_use[alive], {}
     for first, leaning in ("mirrored", copy_use - mirror_use), ("copied", mirror_use - copy_use):
         silenced = np.zeros((len(alive) + 1, HIDDEN))
@@ -222,7 +222,7 @@ def silence_units(bench: Bench, both: Network) -> None:
     gap = max(np.abs(pair["mirrored"] - pair["copied"]).max() for pair in curves.values())
     experiment.results["ablation"] = {"correlation": correlation, "widest_gap": gap, **curves}
 
-    caption = f"Silencing the {len(alive)} hidden units that ever fire, one after another"
+    caption = f"Silencing the {len(alive)} hidden units that are in use, one after another"
     with experiment.figure("ablation", caption, (10, 4)) as figure:
         for axes, first in zip(figure.subplots(1, 2, sharey=True), curves, strict=True):
             for (kind, curve), style in zip(curves[first].items(), ["-", "--"], strict=True):

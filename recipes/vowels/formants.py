@@ -3,6 +3,7 @@
 import csv
 import io
 import pickle
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -64,6 +65,8 @@ def _measurement(path: Path, fields: dict[str, str], line: int | None) -> list[f
         if not LOWEST <= values[-1] <= HIGHEST:
             wanted = f"from {LOWEST} to {HIGHEST} Hz, with no thousands separator"
             raise InputError(path, f"{name} is {fields[name][:40]!r}; it must be {wanted}", line)
+    if fields.get("speaker") == "":
+        raise InputError(path, "the speaker is missing", line)
     label = next(fields[name] for name in LABEL_NAMES if name in fields)
     if label not in NUMBERS:
         cause = f"{label[:40]!r} is no vowel; write 1 to 10, or one of {' '.join(SAMPA)}"
@@ -83,7 +86,7 @@ def _table_rows(path: Path) -> list[Row]:
             fields = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
         except csv.Error:
             fields = []
-        return [field.strip() for field in fields]
+        return [unicodedata.normalize("NFKC", field).strip() for field in fields]
 
     lines = (line for line in numbered_lines(path) if line[1].strip(',;|\t "'))
     headers = ((split(text.lower(), mark), mark) for _, text in lines for mark in ",;\t| ")

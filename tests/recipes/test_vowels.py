@@ -116,6 +116,7 @@ def test_tables_as_people_save_them(read, tmp_path, text):
         ("201,1999", '201,"1,999"', r"v.csv:3: .* thousands separator"),
         ("201,1999", "201", "v.csv:3: has 2 fields"),
         ("1999,1", "1999,11", "v.csv:3: '11' is no vowel"),
+        ("id\n200,2000,1", "id,speaker\n200,2000,1,", "v.csv:2: the speaker is missing"),
         ("1999,1", "1999,3", "needs 20 rows each"),
     ],
 )
