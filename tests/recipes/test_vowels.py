@@ -116,9 +116,10 @@ def test_tables_as_people_save_them(read, tmp_path, text):
         ("201,1999", '201,"1,999"', r"v.csv:3: .* thousands separator"),
         ("201,1999", "201", "v.csv:3: has 2 fields"),
         ("1999,1", "1999,11", "v.csv:3: '11' is no vowel"),
-        ("id\n200,2000,1", "id,speaker\n200,2000,1,", "v.csv:2: the speaker is missing"),
+        (TABLE, "f1,f2,vowel,speaker\n200,2000,i,", "v.csv:2: the speaker is missing"),
         ("1999,1", "1999,3", "needs 20 rows each"),
     ],
+    ids=lambda text: text[:20],
 )
 def test_faults_in_a_table(read, tmp_path, old, new, cause):
     (tmp_path / "v.csv").write_text(TABLE.replace(old, new))
