@@ -4,7 +4,17 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
 from asr.learn.losses import cross_entropy
-from asr.learn.network import Batch, Dense, Dropout, Network, Relu, Residual, Sigmoid, Splice
+from asr.learn.network import (
+    Batch,
+    Dense,
+    Dropout,
+    Network,
+    Normalise,
+    Relu,
+    Residual,
+    Sigmoid,
+    Splice,
+)
 from asr.learn.pooling import MeanPool
 
 LENGTHS = np.array([4, 1, 2, 6])
@@ -19,6 +29,7 @@ LAYERS = {
     "dense": dense(3, 2),
     "relu": Relu(),
     "sigmoid": Sigmoid(),
+    "normalise": Normalise(),
     "dropout": Dropout(0.4),
     "no dropout": Dropout(0.0),
     "splice": Splice([-2, 0, 1]),
