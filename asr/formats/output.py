@@ -67,6 +67,18 @@ def make_folder(path: StrPath) -> Path:
     return Path(path)
 
 
+def prepare_folder(
+    path: StrPath, ids: Iterable[str], suffix: str, inputs: Iterable[StrPath] = ()
+) -> None:
+    """Make a folder for one file an id, none of which may be one of the inputs."""
+    present = set(os.listdir(make_folder(path)))
+    targets = (file_for_id(path, name, suffix) for name in ids)
+    if existing := {os.path.realpath(target) for target in targets if target.name in present}:
+        for source in inputs:
+            if os.path.realpath(source) in existing:
+                raise InputError(source, "is also an input; choose another folder for the output")
+
+
 def file_for_id(folder: StrPath, utterance_id: str, suffix: str) -> Path:
     """A file directly in `folder`. Ids are percent-encoded, so none escapes or collides."""
     name = "".join(c if c.isalnum() else quote(c, safe=" +,=@") for c in utterance_id)

@@ -28,4 +28,4 @@ def numbered_lines(path: StrPath) -> list[tuple[int, str]]:
 
 def canonical(word: str) -> str:
     """Upper case with composed accents, so that every file spells a word alike."""
-    return unicodedata.normalize("NFC", word.upper())
+    return unicodedata.normalize("NFC", word.upper().replace("’", "'"))

@@ -12,7 +12,8 @@ import numpy as np
 WINDOW_SECONDS, HOP_SECONDS = 0.025, 0.01
 BANDS, CEPSTRA = 40, 13
 LOWEST_HERTZ = 60  # a DC offset leaks no higher than the first Fourier bin, at 40 Hz
-FLOOR = 1e-5  # of the loudest frame's mean band power; below it, recordings differ by chance
+EMPHASIS = 0.9  # a first difference, applied to the spectrum, lifts the weak high bands
+FLOOR = 1e-6  # of the loudest frame's mean band power; below it, recordings differ by chance
 SPEECH_RANGE = 6.5  # frames within this log power (28 dB) of the loudest one count as speech
 BLOCK = 1024  # frames that are transformed at once, so that they stay in the cache
 
@@ -57,6 +58,7 @@ class AudioFrontEnd:
         fourier = hann[:, None] * np.hstack([np.cos(turn)[steps], np.sin(turn)[steps]])
         edges, hertz = self.band_edges, bins * self.rate / size
         triangles = np.stack([np.interp(hertz, edges[b : b + 3], (0, 1, 0)) for b in range(BANDS)])
+        triangles *= 1 + EMPHASIS**2 - 2 * EMPHASIS * np.cos(turn[bins])
         return fourier.astype(np.float32), np.vstack([triangles.T] * 2).astype(np.float32)
 
     def spectra(self, recordings: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

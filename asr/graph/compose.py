@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from asr.formats.lexicon import Lexicon
+from asr.formats.lexicon import SILENCE, Lexicon
 from asr.graph.binary import to_fst, to_graph
 from asr.graph.compiled import Graph
 from asr.graph.duration import duration
@@ -17,23 +17,29 @@ from asr.graph.topology import Topology, phone_symbols
 class Composer:
     """Holds the duration and pronunciation transducers, to compose them with many grammars."""
 
-    def __init__(self, durations: "pynini.Fst", pronunciations: "pynini.Fst") -> None:
-        self.durations = durations.arcsort("olabel")
-        self.pronunciations = pronunciations.arcsort("olabel")
-
-    @classmethod
-    def build(cls, labels: Sequence[str], topology: Topology, lexicon: Lexicon) -> "Composer":
-        symbols = phone_symbols(tuple(labels), topology)
-        return cls(to_fst(duration(topology, symbols)), to_fst(pronunciation(lexicon, symbols)))
+    def __init__(self, labels: Sequence[str], topology: Topology, lexicon: Lexicon) -> None:
+        self.symbols = phone_symbols(labels, topology)
+        self.word_ids = {word: number for number, word in enumerate(lexicon, 1)}
+        self.durations = to_fst(duration(topology, self.symbols)).arcsort("olabel")
+        self.pronunciations = to_fst(pronunciation(lexicon, self.symbols)).arcsort("olabel")
 
     def compose(self, grammar: "pynini.Fst") -> Graph:
-        spoken = pynini.compose(self.pronunciations, grammar.copy().arcsort("ilabel"))
-        return to_graph(pynini.compose(self.durations, spoken.arcsort("ilabel")))
+        return compose(self.durations, self.pronunciations, grammar)
 
-    def for_sentence(self, word_ids: Sequence[int]) -> Graph:
+    def for_sentence(self, words: Sequence[str]) -> Graph:
         """The graph for forced alignment, whose grammar is one sentence."""
-        arcs = [(at, at + 1, word, word, 0.0) for at, word in enumerate(word_ids)]
+        if not words:
+            silence = Graph.of_arcs([(0, 1, self.symbols.index(SILENCE) + 1, 0, 0.0)], {1: 0.0})
+            return to_graph(pynini.compose(self.durations, to_fst(silence)))
+        ids = [self.word_ids[word] for word in words]
+        arcs = [(at, at + 1, word, word, 0.0) for at, word in enumerate(ids)]
         return self.compose(to_fst(Graph.of_arcs(arcs, {len(arcs): 0.0})))
+
+
+def compose(durations: "pynini.Fst", pronunciations: "pynini.Fst", grammar: "pynini.Fst") -> Graph:
+    """Quickest when the first two are sorted by output label."""
+    spoken = pynini.compose(pronunciations, grammar.copy().arcsort("ilabel"))
+    return to_graph(pynini.compose(durations, spoken.arcsort("ilabel")))
 
 
 def weighted(grammar: "pynini.Fst", language_weight: float, word_penalty: float) -> "pynini.Fst":

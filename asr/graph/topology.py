@@ -1,5 +1,6 @@
 """Each unit's left-to-right states: what the duration transducer is made from."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -19,6 +20,6 @@ def chain(labels: list[str], stay: float = 0.5) -> tuple[State, ...]:
     return (*(State(label, stay, 0.0) for label in labels[:-1]), State(labels[-1], stay, 1 - stay))
 
 
-def phone_symbols(labels: list[str] | tuple[str, ...], topology: Topology) -> list[str]:
+def phone_symbols(labels: Sequence[str], topology: Topology) -> list[str]:
     """The scorer's labels, then the units that are not labels themselves."""
     return list(dict.fromkeys([*labels, *topology]))

@@ -1,6 +1,7 @@
 """Gaussian mixtures, trained by expectation-maximisation. Points are (n, D)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -57,25 +58,29 @@ class Mixture:
     def full(self) -> bool:
         return self.covariances.ndim == 3
 
-    def log_joint(self, points: np.ndarray) -> np.ndarray:
-        """log(weight × density), (K, n). A singular covariance raises `LinAlgError`."""
+    @cached_property
+    def _terms(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each component's constant, and its whitening matrix or its slopes for x and x²."""
+        constants = np.log(self.weights) - 0.5 * self.means.shape[1] * np.log(2 * np.pi)
         if self.full:
             roots = np.linalg.cholesky(self.covariances)
-            log_determinants = 2 * np.log(np.einsum("kii->ki", roots)).sum(axis=1)
-            joint = np.stack(
-                [
-                    -0.5 * (((points - mean) @ whitener.T) ** 2).sum(axis=1)
-                    for mean, whitener in zip(self.means, np.linalg.inv(roots), strict=True)
-                ]
-            )
-            constants = -0.5 * log_determinants
+            return constants - np.log(np.einsum("kii->ki", roots)).sum(axis=1), np.linalg.inv(roots)
+        precisions = 1 / self.covariances
+        constants -= 0.5 * (np.log(self.covariances) + self.means**2 * precisions).sum(axis=1)
+        return constants, np.hstack([self.means * precisions, -0.5 * precisions])
+
+    def log_joint(self, points: np.ndarray) -> np.ndarray:
+        """log(weight × density), (K, n). A singular covariance raises `LinAlgError`."""
+        points = points.astype(np.result_type(points, np.float32), copy=False)
+        constants, matrices = (term.astype(points.dtype, copy=False) for term in self._terms)
+        if self.full:
+            joint = np.empty((len(constants), len(points)), points.dtype)
+            for row, mean, whitener in zip(joint, self.means, matrices, strict=True):
+                whitened = (points - mean.astype(points.dtype)) @ whitener.T
+                row[:] = -0.5 * np.einsum("nd,nd->n", whitened, whitened)
         else:
-            precisions = 1 / self.covariances
-            slopes = np.hstack([self.means * precisions, -0.5 * precisions])
-            joint = slopes.astype(points.dtype) @ np.hstack([points, points**2]).T
-            constants = -0.5 * (np.log(self.covariances) + self.means**2 * precisions).sum(axis=1)
-        constants += np.log(self.weights) - 0.5 * points.shape[1] * np.log(2 * np.pi)
-        joint += constants.astype(joint.dtype)[:, None]
+            joint = matrices @ np.hstack([points, points**2]).T
+        joint += constants[:, None]
         return joint
 
     def log_likelihood(self, points: np.ndarray) -> np.ndarray:

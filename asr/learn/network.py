@@ -74,6 +74,19 @@ class Relu(Fixed):
         return np.maximum(x, 0), lambda g: (g * (x > 0), [])
 
 
+class Normalise(Fixed):
+    """Scales each row to a mean square of 1."""
+
+    def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
+        scale = (np.einsum("nd,nd->n", x, x)[:, None] / x.shape[1] + 1e-6) ** -0.5
+        y = x * scale
+
+        def backward(g: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+            return scale * (g - y * (np.einsum("nd,nd->n", g, y)[:, None] / x.shape[1])), []
+
+        return y, backward
+
+
 class Sigmoid(Fixed):
     def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
         y = 0.5 + 0.5 * np.tanh(0.5 * x)

@@ -43,8 +43,9 @@ class Fan:
 
 
 class BeamSearch:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, columns: np.ndarray | None = None) -> None:
         self.graph = graph
+        self.columns = graph.labels - 1 if columns is None else columns[graph.labels - 1]
         self.emitting, self.epsilon = Fan(graph, graph.labels > 0), Fan(graph, graph.labels == 0)
         word_costs = np.sort(graph.costs[graph.words > 0])
         self.word_cost = max(0.0, word_costs[len(word_costs) * 9 // 10]) if len(word_costs) else 0
@@ -90,7 +91,7 @@ class _Pass:
 
     def __init__(self, search: BeamSearch, beams: np.ndarray, most: float, shared: bool) -> None:
         self.graph, self.emitting, self.epsilon = search.graph, search.emitting, search.epsilon
-        self.beams, self.most = beams, most
+        self.columns, self.beams, self.most = search.columns, beams, most
         self.stride = len(self.graph.finals) if shared else 0
         slots = len(self.graph.finals) + self.stride * (len(beams) - 1)
         self.best, self.holder = np.full(slots, np.inf), np.empty(slots, np.intp)
@@ -111,7 +112,7 @@ class _Pass:
             parents, arcs = self.emitting.leaving(tokens.states)
             owners = tokens.owners[parents]
             scores = tokens.scores[parents] + graph.costs[arcs]
-            scores += flat[((firsts + frame) * width - 1)[owners] + graph.labels[arcs]]
+            scores += flat[((firsts + frame) * width)[owners] + self.columns[arcs]]
             kept = self._within_beam(owners, scores)
             tokens = self._follow_epsilons(
                 self._enter(tokens, parents[kept], arcs[kept], scores[kept])

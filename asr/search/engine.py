@@ -1,6 +1,9 @@
 """The two engines behind one call: costs in, best paths out."""
 
-from functools import cached_property
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property, partial
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +18,9 @@ if TYPE_CHECKING:
     from asr.search.openfst import OpenFstSearch
 
 ENGINES = ("viterbi", "openfst")
+SHARED_ENOUGH = 20  # utterances with one transcript, from which on exact search is the quicker
+
+Search = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, Steps]]
 
 
 def relative(costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -29,6 +35,9 @@ class Engine:
         if name not in ENGINES:
             raise AsrError(f"there is no engine {name!r}; choose from {', '.join(ENGINES)}")
         self.graph, self.name = graph, name
+
+    def __reduce__(self) -> tuple[type, tuple[Graph, str]]:
+        return Engine, (self.graph, self.name)  # a worker prepares its own searches
 
     @cached_property
     def openfst(self) -> "OpenFstSearch":
@@ -46,23 +55,44 @@ class Engine:
 
     def search(self, costs: np.ndarray, lengths: np.ndarray) -> Paths:
         """`costs` (T, N) holds the utterances end to end, as `relative` returns them."""
-        firsts = np.cumsum(lengths) - lengths
         if self.name == "openfst":
-            totals, steps = self.openfst.search(costs, firsts, lengths)
-            return Paths.of(steps, totals, lengths)
+            return _gather([(np.ones(len(lengths), bool), self.openfst.search)], costs, lengths)
         exact = self._exact.fits(lengths) if self._exact else np.zeros(len(lengths), bool)
-        totals, parts = np.empty(len(lengths)), []
-        for chosen in filter(len, (np.flatnonzero(exact), np.flatnonzero(~exact))):
-            method = self._exact if self._exact and exact[chosen[0]] else self._beam
-            totals[chosen], steps = method.search(costs, firsts[chosen], lengths[chosen])
+        searches: list[tuple[np.ndarray, Search]] = [
+            (~exact, lambda *batch: self._beam.search(*batch))
+        ]
+        if self._exact:
+            searches.append((exact, self._exact.search))
+        return _gather(searches, costs, lengths)
+
+
+def search_each(
+    graphs: list[Graph], costs: np.ndarray, lengths: np.ndarray, columns: np.ndarray | None = None
+) -> Paths:
+    """Every utterance in a graph of its own, as forced alignment needs.
+
+    With `columns`, label `i` is scored by column `columns[i]`, so that labels can be tied.
+    """
+    searches: list[tuple[np.ndarray, Search]] = []
+    rest = np.ones(len(graphs), bool)
+    for graph, uses in Counter(graphs).items():
+        if uses >= SHARED_ENOUGH and (exact := Viterbi.prepare(graph, columns)):
+            chosen = np.array([other is graph for other in graphs]) & exact.fits(lengths)
+            searches.append((chosen, exact.search))
+            rest &= ~chosen
+    if rest.any():
+        together, starts = Graph.side_by_side(list(compress(graphs, rest)))
+        searches.append((rest, partial(BeamSearch(together, columns).search, starts=starts)))
+    return _gather(searches, costs, lengths)
+
+
+def _gather(
+    searches: list[tuple[np.ndarray, Search]], costs: np.ndarray, lengths: np.ndarray
+) -> Paths:
+    """Runs each search on the utterances that its mask chooses."""
+    firsts, totals, parts = np.cumsum(lengths) - lengths, np.empty(len(lengths)), []
+    for mask, search in searches:
+        if len(chosen := np.flatnonzero(mask)):
+            totals[chosen], steps = search(costs, firsts[chosen], lengths[chosen])
             parts.append(steps._replace(utterances=chosen[steps.utterances]))
-        return Paths.of(Steps.join(parts), totals, lengths)
-
-
-def search_each(graphs: list[Graph], costs: np.ndarray, lengths: np.ndarray) -> Paths:
-    """Every utterance in a graph of its own, as forced alignment needs."""
-    together, starts = Graph.side_by_side(graphs)
-    totals, steps = BeamSearch(together).search(
-        costs, np.cumsum(lengths) - lengths, lengths, starts
-    )
-    return Paths.of(steps, totals, lengths)
+    return Paths.of(Steps.join(parts), totals, lengths)

@@ -28,7 +28,7 @@ class Group(NamedTuple):
 
 class Viterbi:
     @classmethod
-    def prepare(cls, graph: Graph) -> "Viterbi | None":
+    def prepare(cls, graph: Graph, columns: np.ndarray | None = None) -> "Viterbi | None":
         """None if the graph is too large, or has a cycle or a long chain of epsilons."""
         if len(graph.sources) > MOST_ARCS:
             return None
@@ -37,7 +37,9 @@ class Viterbi:
         levels = np.zeros(len(finals), np.intp)
         for _ in range(MOST_EPSILON_LEVELS):
             if (levels[targets] > levels[sources]).all():
-                return cls(arcs, finals, levels)
+                search = cls(arcs, finals, levels)
+                search.columns = search.columns if columns is None else columns[search.columns]
+                return search
             np.maximum.at(levels, targets, levels[sources] + 1)
         return None
 

@@ -1,0 +1,33 @@
+"""Any classifier with scikit-learn's `fit` and `predict_proba`, as a scorer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from asr.acoustic.frames import LabelledFrames
+
+LEAST_POSTERIOR = 1e-8
+
+
+@dataclass(frozen=True, eq=False)
+class ClassifierScorer:
+    labels: Sequence[str]
+    classifier: Any
+    priors: np.ndarray
+
+    @classmethod
+    def fit(cls, classifier: Any, data: "LabelledFrames") -> Self:
+        sizes = np.array([len(rows) for rows in data.rows])
+        classifier.fit(
+            data.features[np.concatenate(data.rows)], np.arange(len(sizes)).repeat(sizes)
+        )
+        return cls(data.labels, classifier, np.maximum(sizes, 1) / sizes.sum())
+
+    def costs(self, features: np.ndarray) -> np.ndarray:
+        """The scaled likelihood, P(label | frame) / P(label)."""
+        posteriors = np.zeros((len(features), len(self.labels)))
+        posteriors[:, self.classifier.classes_] = self.classifier.predict_proba(features)
+        return -np.log(np.maximum(posteriors, LEAST_POSTERIOR) / self.priors)

@@ -1,0 +1,45 @@
+"""What every backend learns from: frames, each with a label."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+# For some utterance numbers: their features, the labels within each frame (T, k), and lengths.
+Variation = Callable[[np.ndarray, np.random.Generator], tuple[np.ndarray, np.ndarray, np.ndarray]]
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledFrames:
+    labels: Sequence[str]
+    features: np.ndarray  # (T, D), utterances end to end
+    targets: np.ndarray  # (T,) places in `labels`
+    lengths: np.ndarray
+    # Each label's more general label, which also learns from its frames; itself if it has none.
+    backoff: np.ndarray | None = None
+    vary: Variation | None = None  # freshly distorted copies, when the audio is at hand
+
+    @cached_property
+    def general(self) -> np.ndarray:
+        return np.arange(len(self.labels)) if self.backoff is None else self.backoff
+
+    @cached_property
+    def rows(self) -> list[np.ndarray]:
+        """For each label, the rows of `features` that it learns from, in order."""
+        shared = np.flatnonzero(self.general[self.targets] != self.targets)
+        rows = np.concatenate([np.arange(len(self.targets)), shared])
+        owners = np.concatenate([self.targets, self.general[self.targets[shared]]])
+        sizes = np.bincount(owners, minlength=len(self.labels))
+        return np.split(rows[np.lexsort((rows, owners))], np.cumsum(sizes)[:-1])
+
+    @cached_property
+    def centre(self) -> np.ndarray:
+        return self.features.mean(axis=0, dtype=float).astype(np.float32)
+
+    @cached_property
+    def variance(self) -> np.ndarray:
+        """Of each feature; 1 for one that never changes."""
+        sample = self.features[:: len(self.features) // 100_000 + 1]
+        variance = sample.var(axis=0, dtype=float)
+        return np.where(variance > 1e-12 * (1e-6 + self.centre**2), variance, 1).astype(np.float32)

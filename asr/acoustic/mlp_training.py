@@ -1,0 +1,137 @@
+"""How long and how the network is trained."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from asr.acoustic.frames import LabelledFrames
+from asr.acoustic.scorer import Options
+from asr.learn.losses import cross_entropy
+from asr.learn.network import Network
+from asr.learn.optimisers import Adam, Muon
+from asr.learn.sequence import label_bigram, mixed, sequence_loss
+from asr.progress import progress
+
+SHARDS = 2  # of each batch; fixed, so that the number of cores does not change the model
+BACKOFF_SHARE = 0.1  # of each frame's target goes to its label's more general label
+WEIGHT_DECAY = 0.05
+EFFORT = 0.3
+RATE = 4e-3
+MUON = True
+SIZE = (192, 1024)
+MMI = 0.0
+TOL = 1
+
+Examples = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    batch_frames: int
+    rate: float
+    width: int
+
+    @classmethod
+    def from_scratch(cls, data: LabelledFrames) -> "Schedule":
+        """Work grows with the square root of the data, from seconds to a few minutes."""
+        frames = len(data.features)
+        width, batch = (
+            (128, 384) if frames < 5_000 else (192, 768) if frames < 60_000 else (256, 1024)
+        )
+        width, batch = SIZE or (width, batch)
+        if data.vary is None:  # without fresh distortions, more passes only learn by heart
+            return cls(12 * frames // 512 + 60, 512, RATE, 128)
+        return cls(int(EFFORT * 12_000 * frames**0.5 / batch), batch, RATE, width)
+
+    @classmethod
+    def finishing(cls, data: LabelledFrames) -> "Schedule":
+        whole = cls.from_scratch(data)
+        return replace(whole, steps=whole.steps // 5, rate=whole.rate / 4)
+
+    @classmethod
+    def adapting(cls, data: LabelledFrames) -> "Schedule":
+        return cls(int(2 * len(data.features) ** 0.5), 512, RATE / 20, 0)
+
+    def rate_at(self, step: int) -> float:
+        done = (step + 0.5) / self.steps
+        return self.rate * min(done / 0.05, (1 - done) / 0.95)
+
+
+def train_network(
+    network: Network,
+    standardise: Callable[[np.ndarray], np.ndarray],
+    data: LabelledFrames,
+    schedule: Schedule,
+    options: Options,
+) -> np.ndarray:
+    """Trains in place, and returns how often each label was the target."""
+    rngs = np.random.default_rng([options.seed, schedule.steps]).spawn(SHARDS)
+    streams = [_examples(data, schedule.batch_frames // SHARDS, rng) for rng in rngs]
+    optimisers = [
+        (Muon if p.ndim > 1 and MUON else Adam)([p], WEIGHT_DECAY) for p in network.parameters
+    ]
+    seen = np.ones((SHARDS, len(data.labels)))
+
+    if MMI:
+        sample = np.concatenate([next(streams[0])[1] for _ in range(300)])
+        transitions, log_priors = label_bigram(sample, len(data.labels))
+
+    def gradients(shard: int) -> list[np.ndarray]:
+        features, labels, lengths = next(streams[shard])
+        targets = _soft_targets(labels, data.general)
+        seen[shard] += targets.sum(axis=0)
+        loss = cross_entropy(targets)
+        if MMI:
+            loss = mixed(loss, sequence_loss(labels, transitions, log_priors, TOL), MMI)
+        return network.gradients(standardise(features), loss, lengths, rngs[shard])[1]
+
+    def update(optimiser: Adam | Muon, rate: float, *parts: np.ndarray) -> None:
+        optimiser.step([sum(parts[1:], parts[0])], rate)
+
+    with threadpool_limits(1), ThreadPoolExecutor(min(options.threads, SHARDS)) as pool:
+        spread = pool.map if options.threads > 1 else map
+        for step in progress(range(schedule.steps), "Training the network"):
+            parts = list(spread(gradients, range(SHARDS)))
+            list(spread(update, optimisers, [schedule.rate_at(step)] * len(optimisers), *parts))
+    return (seen.sum(axis=0) / seen.sum()).astype(np.float32)
+
+
+def _examples(data: LabelledFrames, frames: int, rng: np.random.Generator) -> Iterator[Examples]:
+    """Batches of exactly `frames` frames. An utterance may be cut, and go on in the next."""
+    pieces = _pieces(data, frames, rng)
+    features, labels, lengths = next(pieces)
+    while True:
+        while len(features) < 2 * frames:
+            more = next(pieces)
+            features, labels, lengths = map(
+                np.concatenate, zip((features, labels, lengths), more, strict=True)
+            )
+        ends = np.cumsum(lengths)
+        yield features[:frames], labels[:frames], np.diff([0, *ends[ends < frames], frames])
+        features, labels = features[frames:], labels[frames:]
+        lengths = np.diff([frames, *ends[ends > frames]])
+
+
+def _pieces(data: LabelledFrames, frames: int, rng: np.random.Generator) -> Iterator[Examples]:
+    """A few utterances at a time, in a new order on each pass."""
+    starts = np.cumsum(data.lengths) - data.lengths
+    while True:
+        order = rng.permutation(len(data.lengths))
+        for chosen in np.array_split(order, np.clip(len(data.features) // frames, 1, len(order))):
+            if data.vary:
+                yield data.vary(chosen, rng)
+            else:
+                rows = np.concatenate([starts[at] + np.arange(data.lengths[at]) for at in chosen])
+                yield data.features[rows], data.targets[rows, None], data.lengths[chosen]
+
+
+def _soft_targets(labels: np.ndarray, general: np.ndarray) -> np.ndarray:
+    targets, rows = np.zeros((len(labels), len(general)), np.float32), np.arange(len(labels))
+    for column in labels.T:
+        targets[rows, column] += (1 - BACKOFF_SHARE) / labels.shape[1]
+        targets[rows, general[column]] += BACKOFF_SHARE / labels.shape[1]
+    return targets

@@ -1,0 +1,80 @@
+"""The one interface between acoustics and search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, Protocol, Self
+
+import numpy as np
+
+from asr.errors import AsrError
+
+if TYPE_CHECKING:
+    from asr.acoustic.frames import LabelledFrames
+
+
+class Scorer(Protocol):
+    @property
+    def labels(self) -> Sequence[str]: ...
+
+    def costs(self, features: np.ndarray) -> np.ndarray:
+        """-log P(frame | label), or a scaled likelihood's, (T, labels) for one utterance."""
+        ...
+
+
+@dataclass(frozen=True)
+class Options:
+    seed: int = 0
+    covariance: str = "diag"
+    threads: int = 1
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a backend is best fed and weighed."""
+
+    states: int = 3  # labels a unit, when training from audio
+    cepstra: int = 13
+    deltas: int = 2
+    stack: int = 1
+    augmented: bool = False  # whether it learns from distorted copies and garbage
+    language_weight: float = 10.0  # where tuning starts, for frames of 10 ms
+    posterior_scale: float = 0.2  # on costs, so that they behave like log probabilities
+
+
+@dataclass(frozen=True, eq=False)
+class Backend:
+    """A scorer that can be trained and stored. Its fields are arrays, or values for JSON."""
+
+    labels: Sequence[str]
+    style: ClassVar[Style] = Style()
+
+    @classmethod
+    def fit(cls, data: "LabelledFrames", options: Options) -> Self:
+        raise NotImplementedError
+
+    def refitted(self, data: "LabelledFrames", options: Options) -> Self:
+        """Trained on `data`, which is a little more than this scorer has seen."""
+        return self.fit(data, options)
+
+    def adapted(self, data: "LabelledFrames", options: Options) -> Self:
+        """Moved towards a few utterances, without forgetting the rest."""
+        raise NotImplementedError
+
+    def batch_costs(self, features: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """The costs of utterances that lie end to end."""
+        raise NotImplementedError
+
+    def costs(self, features: np.ndarray) -> np.ndarray:
+        return self.batch_costs(np.asarray(features, np.float32), np.array([len(features)]))
+
+
+def score_batch(scorer: Scorer, features: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    if isinstance(scorer, Backend):
+        return scorer.batch_costs(features, lengths)
+    parts = np.split(features, np.cumsum(lengths)[:-1])
+    costs = np.concatenate([scorer.costs(part) for part in parts], dtype=np.float32)
+    if costs.shape != (wanted := (len(features), len(scorer.labels))):
+        raise AsrError(f"the scorer gave costs of shape {costs.shape}, not {wanted}")
+    if not (costs > -np.inf).all():
+        raise AsrError("the scorer gave a cost that is NaN or -inf")
+    return costs

@@ -1,0 +1,52 @@
+"""The `asr` command. Each subcommand is the module of its name, imported when it is needed."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from asr.errors import AsrError
+
+COMMANDS = "train decode score evaluate features arcs graph draw align adapt listen corpus info"
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS.split()
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return getattr(import_module(f"asr.cli.{name}"), name) if name in COMMANDS.split() else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()  # now, while click can still end quietly on a closed pipe
+        except AsrError as error:
+            raise click.ClickException(str(error)) from None
+        except MemoryError:
+            raise click.ClickException("out of memory") from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the exit would try to flush again
+            raise click.ClickException(f"{error.filename or 'output'}: {error.strerror}") from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="fsm-asr")
+def asr() -> None:
+    """A finite-state speech recognizer that you train on your own recordings."""
+
+
+def main() -> None:
+    # Cores are shared out by --jobs. BLAS reads these once, when numpy is imported.
+    for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[name] = "1"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    asr(prog_name="asr")

@@ -1,0 +1,71 @@
+"""`asr align`"""
+
+import sys
+
+import click
+
+from asr.cli import options
+
+
+@click.command()
+@click.argument("data", nargs=-1, required=True)
+@options.model
+@options.output("DIR", "The folder for <id>.TextGrid, or for words.ctm and phones.ctm.")
+@click.option("--ref", metavar="FILE", help="Transcripts, if DATA has none.")
+@options.form("textgrid", "ctm")
+@click.option("--force", is_flag=True, help="Also write those whose transcript seems not to fit.")
+@options.jobs
+@options.scheduler
+def align(
+    data: tuple[str, ...],
+    model: str | None,
+    output: str,
+    ref: str | None,
+    form: str,
+    force: bool,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    """Find the times of a transcript's words and phones."""
+    from functools import partial
+
+    from asr.cli.printing import complain
+    from asr.decoding.alignment import align_inputs, check_vocabulary
+    from asr.decoding.inputs import files_behind, gather
+    from asr.evaluation import references
+    from asr.formats.ctm import format_ctm
+    from asr.formats.output import file_for_id, prepare_folder, write_text
+    from asr.formats.textgrid import write_textgrid
+    from asr.model_file import load_model
+    from asr.parallel import Workers, shards_of
+    from asr.progress import progress
+
+    loaded, items = load_model(model), gather(data)
+    truths, ids = references(items, ref), [item.id for item in items]
+    pairs = [(item, truths[item.id]) for item in items if item.id in truths]
+    check_vocabulary(loaded, [words for _, words in pairs])
+    names, suffix = (["words", "phones"], ".ctm") if form == "ctm" else (ids, ".TextGrid")
+    prepare_folder(output, names, suffix, files_behind([*data, model, ref], items))
+    failures = [(name, "it has no transcript") for name in ids if name not in truths]
+    lines: dict[str, list[str]] = {"words": [], "phones": []}
+    shards = shards_of(pairs)
+    done = Workers(jobs, scheduler).map(partial(align_inputs, loaded), shards)
+    for found in (each for shard in progress(done, "Aligning", len(shards)) for each in shard):
+        if found.problem:
+            failures.append(
+                (found.id, "the transcript does not fit: " * bool(found.seconds) + found.problem)
+            )
+        if found.labels is None or (found.problem and not force):
+            continue
+        if form == "ctm":
+            lines["words"].append(format_ctm(found.id, found.words))
+            lines["phones"].append(format_ctm(found.id, found.phones))
+        else:
+            path = file_for_id(output, found.id, suffix)
+            write_textgrid(path, {"words": found.words, "phones": found.phones}, found.seconds)
+    for tier, text in lines.items():
+        if text:
+            write_text(file_for_id(output, tier, suffix), "".join(text))
+    for failure in failures:
+        complain(*failure)
+    sys.exit(int(bool(failures)))

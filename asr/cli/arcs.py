@@ -1,0 +1,43 @@
+"""`asr arcs`"""
+
+import sys
+
+import click
+
+from asr.cli import options
+
+
+@click.command()
+@options.inputs
+@options.model
+@options.output("DIR", "The folder for <id>.arcs and phones.syms.")
+@options.jobs
+@options.scheduler
+def arcs(
+    inputs: tuple[str, ...], model: str | None, output: str, jobs: int | None, scheduler: str | None
+) -> None:
+    """Write each utterance's costs as an arc file, for OpenFst."""
+    from functools import partial
+
+    from asr.cli.printing import complain
+    from asr.decoding.export import write_arc_files
+    from asr.decoding.inputs import files_behind, gather
+    from asr.formats.output import prepare_folder, write_text
+    from asr.formats.symbols import format_symbols
+    from asr.graph.topology import phone_symbols
+    from asr.model_file import load_model
+    from asr.parallel import Workers, shards_of
+    from asr.progress import progress
+
+    loaded, items = load_model(model), gather(inputs)
+    prepare_folder(
+        output, [item.id for item in items], ".arcs", files_behind([*inputs, model], items)
+    )
+    symbols = phone_symbols(loaded.scorer.labels, loaded.topology)
+    write_text(f"{output}/phones.syms", format_symbols(symbols))
+    shards = shards_of(items)
+    done = Workers(jobs, scheduler).map(partial(write_arc_files, loaded, output), shards)
+    failures = [failure for shard in progress(done, "Scoring", len(shards)) for failure in shard]
+    for failure in failures:
+        complain(*failure)
+    sys.exit(int(bool(failures)))

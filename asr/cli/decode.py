@@ -1,0 +1,66 @@
+"""`asr decode`"""
+
+import sys
+
+import click
+
+from asr.cli import options
+
+
+@click.command()
+@options.inputs
+@options.model
+@options.grammar
+@click.option("--graph", metavar="DIR", help="Search this folder, as `asr graph` writes it.")
+@options.engine
+@options.form("text", "json", "ctm", "trn")
+@click.option("--nbest", type=click.IntRange(1, 1000), help="List the N best word sequences.")
+@click.option("--lattices", metavar="DIR", help="Write each word lattice there, as AT&T text.")
+@options.reject
+@options.threshold
+@options.adapt
+@options.jobs
+@options.scheduler
+def decode(
+    inputs: tuple[str, ...],
+    model: str | None,
+    grammar: str | None,
+    graph: str | None,
+    engine: str,
+    form: str,
+    nbest: int | None,
+    lattices: str | None,
+    reject: bool,
+    threshold: float | None,
+    adapt: bool,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    """Recognize audio, a corpus, frame tables or arc files."""
+    if grammar and graph:
+        raise click.UsageError("--graph has its own grammar; give one or the other")
+    if nbest and form not in ("text", "json"):
+        raise click.UsageError("--nbest needs --format text or json")
+    from asr.cli.printing import complain, formatted
+    from asr.decoding.inputs import gather
+    from asr.decoding.searcher import Wanted
+    from asr.parallel import Workers
+    from asr.recognizer import Recognizer
+
+    recognizer, items = Recognizer.load(model, grammar, engine=engine, graph=graph), gather(inputs)
+    if lattices:
+        from asr.decoding.inputs import files_behind
+        from asr.formats.output import prepare_folder, write_text
+        from asr.formats.symbols import format_symbols
+
+        read = files_behind([*inputs, model, grammar], items)
+        prepare_folder(lattices, [item.id for item in items], ".lattice", read)
+        write_text(f"{lattices}/words.syms", format_symbols(recognizer.searcher.words))
+    wanted = Wanted(reject, threshold, nbest or 0, lattices, confidences=form in ("json", "ctm"))
+    failed = False
+    for result in recognizer.results(items, wanted, Workers(jobs, scheduler), adapt):
+        sys.stdout.write(formatted(result, form))
+        if result.failed or (result.status == "rejected" and form != "json"):
+            complain(result.id, result.reason or "rejected; --no-reject forces a choice")
+        failed |= result.failed
+    sys.exit(int(failed))

@@ -1,0 +1,39 @@
+"""`asr draw`"""
+
+import click
+
+from asr.cli import options
+from asr.errors import InputError
+
+
+@click.command()
+@click.argument("source", metavar="INPUT")
+@options.model
+@options.grammar
+@click.option("--id", "name", help="Which utterance of a table or corpus. Default: the first.")
+@options.output("PICTURE", "A .png, .svg or .pdf file.")
+def draw(
+    source: str, model: str | None, grammar: str | None, name: str | None, output: str
+) -> None:
+    """Draw an utterance's cost matrix, with the best path through it."""
+    from asr.decoding.export import score_input
+    from asr.decoding.inputs import files_behind, gather
+    from asr.decoding.searcher import NO_PATH
+    from asr.formats.output import check_output
+    from asr.recognizer import Recognizer
+    from asr.report.figures import draw_cost_matrix
+    from asr.search.engine import relative
+
+    recognizer, items = Recognizer.load(model, grammar), gather([source])
+    check_output(output, files_behind([source, model, grammar], items))
+    if (item := next((each for each in items if name in (None, each.id)), None)) is None:
+        raise InputError(source, f"has no utterance {name!r}")
+    searcher, scored = recognizer.searcher, score_input(recognizer.model, item)
+    costs, _ = relative(scored.costs.copy())
+    paths = searcher.engine.search(costs, scored.lengths)
+    if not len(paths.words):
+        raise InputError(item.id, NO_PATH)
+    [words] = searcher.timed_words(paths, costs, scored)
+    draw_cost_matrix(
+        output, scored.costs, searcher.labels, paths.labels, words, searcher.frame_seconds
+    )

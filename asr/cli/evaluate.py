@@ -1,0 +1,98 @@
+"""`asr evaluate`"""
+
+import json
+import sys
+
+import click
+
+from asr.cli import options
+
+
+@click.command()
+@click.argument("data", nargs=-1, required=True)
+@click.option(
+    "-m",
+    "--model",
+    "models",
+    metavar="MODEL",
+    multiple=True,
+    help="Repeat it to compare models. Default: the built-in digit model.",
+)
+@click.option("--ref", metavar="FILE", help="Transcripts, if DATA has none.")
+@options.grammar
+@options.engine
+@options.form("text", "json")
+@click.option("--html", metavar="FILE", help="Also write the report as a web page.")
+@options.reject
+@options.threshold
+@click.option(
+    "--false-accept-rate",
+    type=click.FloatRange(0, 1),
+    help="Find the threshold that accepts this share of what is outside the grammar.",
+)
+@options.adapt
+@options.jobs
+@options.scheduler
+def evaluate(
+    data: tuple[str, ...],
+    models: tuple[str, ...],
+    ref: str | None,
+    grammar: str | None,
+    engine: str,
+    form: str,
+    html: str | None,
+    reject: bool,
+    threshold: float | None,
+    false_accept_rate: float | None,
+    adapt: bool,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    """Decode and score; several models side by side."""
+    from asr import evaluation
+    from asr.cli.printing import complain
+    from asr.decoding.inputs import files_behind, gather
+    from asr.decoding.searcher import Wanted
+    from asr.formats.output import check_output
+    from asr.parallel import Workers
+    from asr.recognizer import Recognizer
+    from asr.report.text import format_report
+
+    items = gather(data)
+    truths = evaluation.references(items, ref)
+    if html:
+        check_output(html, files_behind([*data, *models, ref, grammar], items))
+    recognizers = {
+        path or "built-in": Recognizer.load(path, grammar, engine=engine)
+        for path in models or [None]
+    }
+    settings = (items, truths, Wanted(reject, threshold), Workers(jobs, scheduler))
+    found = {
+        name: evaluation.evaluate(each, *settings, adapt=adapt, false_accept_rate=false_accept_rate)
+        for name, each in recognizers.items()
+    }
+    scores = {name: each.score for name, each in found.items()}
+    if html:
+        from asr.report.html import write_html
+
+        first = next(iter(found))
+        pairs = {item.id: (item, r) for item, r in zip(items, found[first].results, strict=True)}
+        write_html(
+            html,
+            scores,
+            lambda name: (
+                evaluation.clip_of(recognizers[first], *pairs[name]) if name in pairs else None
+            ),
+        )
+    if form == "json":
+        for name, each in found.items():
+            report = {"model": name, **each.score.as_dict(), "rejection": each.rejection.as_dict()}
+            click.echo(json.dumps(report))
+    else:
+        click.echo(format_report(scores))
+        for name, each in found.items():
+            click.echo(f"\nRejection and confidence: {name}\n{each.rejection.as_text()}")
+    failures = [result for each in found.values() for result in each.results if result.failed]
+    for result in failures:
+        complain(result.id, result.reason)
+    sys.exit(int(bool(failures)))

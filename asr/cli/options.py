@@ -1,0 +1,47 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+
+import click
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+model = click.option("-m", "--model", metavar="MODEL", help="Default: the built-in digit model.")
+grammar = click.option(
+    "-g",
+    "--grammar",
+    metavar="GRAMMAR",
+    help="one-word, word-loop, bigram, or a JSGF, ARPA or AT&T file. Default: the model's own.",
+)
+engine = click.option(
+    "--engine",
+    type=click.Choice(["viterbi", "openfst"]),
+    default="viterbi",
+    show_default=True,
+    help="The fast search, or compile, compose and shortest path.",
+)
+reject = click.option(
+    "--reject/--no-reject",
+    default=True,
+    help="Turn away other speech and noise, or force a choice.",
+)
+threshold = click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    help="Reject below this confidence. Default: the model's own.",
+)
+adapt = click.option("--adapt", is_flag=True, help="Adapt to each speaker, without transcripts.")
+jobs = click.option("-j", "--jobs", type=click.IntRange(1), help="Processes. Default: one a core.")
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster.")
+seed = click.option("--seed", type=click.IntRange(0, 2**32), default=0, help="The random seed.")
+
+
+def output(kind: str, description: str) -> Decorator:
+    return click.option("-o", "--output", metavar=kind, required=True, help=description)
+
+
+def form(*choices: str) -> Decorator:
+    """The first choice is the default."""
+    kinds = click.Choice(choices)
+    return click.option("--format", "form", type=kinds, default=choices[0], show_default=True)

@@ -1,0 +1,62 @@
+"""`asr train`"""
+
+import click
+
+from asr.acoustic import BACKENDS, DEFAULT_BACKEND
+from asr.cli import options
+
+
+@click.command()
+@click.argument("data", nargs=-1, required=True)
+@options.output("MODEL", "The model file to write.")
+@click.option("--backend", type=click.Choice(BACKENDS), default=DEFAULT_BACKEND, show_default=True)
+@click.option(
+    "--lexicon",
+    metavar="FILE",
+    help="Pronunciations. Default: whole words for audio, the eleven digits for a table.",
+)
+@click.option("--deltas", type=click.IntRange(0, 2), help="Default: 2, but 0 for mlp on audio.")
+@click.option(
+    "--covariance", type=click.Choice(["diag", "full"]), default="diag", show_default=True
+)
+@click.option(
+    "--durations",
+    type=click.Choice(["learned", "fixed"]),
+    default="learned",
+    show_default=True,
+    help="Self-loops from the training labels, or 0.5 everywhere.",
+)
+@options.seed
+@options.jobs
+@options.scheduler
+def train(
+    data: tuple[str, ...],
+    output: str,
+    backend: str,
+    lexicon: str | None,
+    deltas: int | None,
+    covariance: str,
+    durations: str,
+    seed: int,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    """Train on a labelled frame table, or on audio and transcripts.
+
+    If it is stopped, the same command goes on from the last finished stage.
+    """
+    from asr import recognizer
+
+    model = recognizer.train(
+        data,
+        backend,
+        lexicon=lexicon,
+        deltas=deltas,
+        covariance=covariance,
+        fixed_durations=durations == "fixed",
+        seed=seed,
+        output=output,
+        jobs=jobs,
+        scheduler=scheduler,
+    ).model
+    click.echo(f"Wrote {output}: {len(model.words)} words, {model.grammar} by default.", err=True)

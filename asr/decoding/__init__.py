@@ -1,0 +1,1 @@
+"""From inputs to results with a trained model: batches, streams and forced alignment."""

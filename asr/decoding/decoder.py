@@ -1,0 +1,103 @@
+"""Decoding a list of inputs: the job of one worker."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from asr.corpus.utterance import Utterance
+from asr.decoding.inputs import ArcFile, Frames, Input, Unreadable
+from asr.decoding.results import Result
+from asr.decoding.scoring import Scored, check_rate, read_input, score
+from asr.decoding.searcher import Searcher, Wanted
+from asr.decoding.stream import Stream
+from asr.errors import AsrError
+from asr.frontend.audio import TooLong, audio_blocks, audio_info
+from asr.model import Model
+
+LONGEST_SECONDS = 30  # a longer recording is cut at its pauses
+BATCH_SECONDS, BATCH_COSTS = 240, 5_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Decoder:
+    model: Model
+    searcher: Searcher
+    wanted: Wanted
+    patient: bool = False  # see Stream
+
+    def __call__(self, items: Sequence[Input]) -> list[Result]:
+        """One result for each input, in order, whatever is wrong with it."""
+        results: dict[int, Result] = {}
+        batch: dict[int, np.ndarray] = {}
+        room = 1.0
+
+        def flush() -> None:
+            scored = score(self.model, list(batch.values()))
+            costs = self.searcher.in_own_columns(
+                self.model.scorer.labels, scored.costs, "the model"
+            )
+            ids = [items[at].id for at in batch]
+            found = self.searcher.results(ids, replace(scored, costs=costs), self.wanted)
+            results.update(zip(batch, found, strict=True))
+            batch.clear()
+
+        for at, item in enumerate(items):
+            try:
+                read = self._read(item)
+            except AsrError as error:
+                read = Result(item.id, "error", reason=str(error))
+            if isinstance(read, Result):
+                results[at] = read
+                continue
+            batch[at], room = read, room - self._share_of_batch(read)
+            if room < 0:
+                flush()
+                room = 1.0
+        if batch:
+            flush()
+        return [results[at] for at in range(len(items))]
+
+    def stream(self, rate: int) -> Stream:
+        check_rate(self.model, rate, "the stream")
+        return Stream(lambda sound: self([sound])[0], rate, self.patient)
+
+    def _read(self, item: Input) -> np.ndarray | Result:
+        """What the scorer needs, or the result of an input that does not join a batch."""
+        if isinstance(item, Unreadable):
+            raise AsrError(item.reason)
+        if isinstance(item, ArcFile):
+            return self._decode_arcs(item)
+        try:
+            read = read_input(self.model, item, LONGEST_SECONDS)
+        except TooLong:
+            assert isinstance(item, Utterance)
+            check_rate(self.model, audio_info(item.path).rate, item.path)
+            blocks = audio_blocks(item.path, self.model.listener.rate, 10, item.start, item.end)
+            return self._decode_long(item.id, blocks)
+        if isinstance(item, Frames) or len(read) <= LONGEST_SECONDS * self.model.listener.rate:
+            return read
+        return self._decode_long(item.id, [read])
+
+    def _share_of_batch(self, read: np.ndarray) -> float:
+        step = self.model.front_end.frame_seconds
+        seconds = len(read) * step if read.ndim == 2 else len(read) / self.model.listener.rate
+        return seconds * max(1 / BATCH_SECONDS, len(self.searcher.labels) / step / BATCH_COSTS)
+
+    def _decode_arcs(self, item: ArcFile) -> Result:
+        from asr.formats.arcs import read_arcs
+
+        costs = self.searcher.in_own_columns(*read_arcs(item.path), item.path)
+        scored = Scored(costs, np.array([len(costs)]), [len(costs) * self.searcher.frame_seconds])
+        return self.searcher.results([item.id], scored, self.wanted)[0]
+
+    def _decode_long(self, name: str, blocks: Iterable[np.ndarray]) -> Result:
+        """The accepted utterances of a long recording, one after the other."""
+        if self.wanted.nbest or self.wanted.lattices:
+            raise AsrError(f"{name}: n-best lists and lattices need at most {LONGEST_SECONDS} s")
+        stream = self.stream(self.model.listener.rate)
+        parts = [result for block in blocks for result in stream.feed(block)] + stream.finish()
+        if not (words := tuple(word for part in parts for word in part.words)):
+            return Result(name, "rejected")
+        confidence = round(sum(word.confidence for word in words) / len(words), 3)
+        return Result(name, "ok", words, confidence, tags=sum((part.tags for part in parts), ()))

@@ -1,0 +1,91 @@
+"""Decoding a test set, and measuring the results against its transcripts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from asr.corpus import Utterance, is_corpus, read_corpus
+from asr.decoding.alignment import align_inputs
+from asr.decoding.inputs import Input, Unreadable
+from asr.decoding.results import Result
+from asr.decoding.scoring import read_input
+from asr.decoding.searcher import Wanted
+from asr.errors import AsrError, InputError
+from asr.formats.text import StrPath
+from asr.formats.transcripts import read_transcripts
+from asr.parallel import Workers
+from asr.recognizer import Recognizer
+from asr.report.accuracy import Score, correct_words, score
+from asr.report.clip import Clip
+from asr.report.rejection import Rejection, measure_rejection
+
+References = Mapping[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    results: list[Result]
+    score: Score
+    rejection: Rejection
+
+
+def references(items: Sequence[Input], path: StrPath | None = None) -> References:
+    """From a transcript file or corpus if one is named, else the utterances' own words."""
+    for item in items:
+        if isinstance(item, Unreadable):
+            raise AsrError(item.reason)
+    if path and not is_corpus(path):
+        found = read_transcripts(path)
+    else:
+        labelled = read_corpus(path) if path else items
+        found = {
+            u.id: u.words for u in labelled if isinstance(u, Utterance) and u.words is not None
+        }
+    if not found:
+        raise AsrError("the data has no transcripts; name a file of them with --ref")
+    if path and found.keys().isdisjoint(item.id for item in items):
+        raise InputError(path, f"has none of the data's ids, such as {items[0].id!r}")
+    return found
+
+
+def evaluate(
+    recognizer: Recognizer,
+    items: Sequence[Input],
+    truths: References | None = None,
+    wanted: Wanted = Wanted(reject=False),  # noqa: B008 (it is frozen)
+    workers: Workers = Workers(None),  # noqa: B008
+    *,
+    adapt: bool = False,
+    false_accept_rate: float | None = None,
+) -> Evaluation:
+    """A rejected utterance has no words, so its reference words count as deletions."""
+    truths = truths or references(items)
+    results = list(recognizer.results(items, wanted, workers, adapt))
+    heard = {r.id: [word.word for word in r.words] for r in results if r.status != "error"}
+    judged = [result for result in results if result.id in truths and result.id in heard]
+    allowed = {words: recognizer.searcher.allows(words) for words in set(truths.values())}
+    decisions = [
+        (None if r.cost is None else r.confidence, r.status == "ok", allowed[truths[r.id]])
+        for r in judged
+    ]
+    words = [
+        (word.confidence, right)
+        for r in judged
+        for word, right in zip(r.words, correct_words(truths[r.id], heard[r.id]), strict=True)
+    ]
+    speakers = {item.id: item.speaker for item in items if isinstance(item, Utterance)}
+    return Evaluation(
+        results,
+        score(truths, heard, speakers=speakers),
+        measure_rejection(decisions, words, false_accept_rate=false_accept_rate),
+    )
+
+
+def clip_of(recognizer: Recognizer, item: Input, result: Result) -> Clip | None:
+    """The sound with the decoded words and phones, if the input is readable audio."""
+    if not isinstance(item, Utterance) or result.status == "error":
+        return None
+    model = recognizer.model
+    [alignment] = align_inputs(model, [(item, [word.word for word in result.words])])
+    if not alignment.seconds:
+        return None
+    return Clip(read_input(model, item), model.listener.rate, result.words, alignment.phones)

@@ -1,0 +1,115 @@
+"""The transducers as a folder of AT&T text, to be read, drawn, edited and searched."""
+
+import hashlib
+import json
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from asr.errors import AsrError, InputError
+from asr.formats.output import atomic_write, make_folder, write_text
+from asr.formats.symbols import format_symbols, read_symbols
+from asr.formats.text import StrPath, read_text
+from asr.frontend.features import HOP_SECONDS
+from asr.graph.binary import to_fst, to_graph
+from asr.graph.compiled import Graph
+from asr.graph.compose import Composer, compose
+from asr.graph.openfst import check_no_negative_cycle, format_fst, pynini, read_fst, symbol_table
+
+PARTS, WHOLE = ("duration.txt", "pronunciation.txt", "grammar.txt"), "recognizer.txt"
+NOTES = "graph.json"  # the frame length, and digests that tell which files were edited
+MOST_DRAWN_STATES = 300
+
+
+class GraphFolder(NamedTuple):
+    graph: Graph
+    phones: list[str]
+    words: list[str]
+    frame_seconds: float
+
+
+def write_folder(
+    path: StrPath,
+    composer: Composer,
+    grammar: "pynini.Fst",
+    words: Sequence[str],
+    frame_seconds: float,
+    drawing: str | None = None,
+) -> list[str]:
+    """`drawing` is dot, svg, png or pdf. Returns the files that were too large to draw."""
+    if drawing not in (None, "dot") and not shutil.which("dot"):
+        raise AsrError("pictures need Graphviz's `dot` program; install it, or use --draw dot")
+    folder, phones, undrawn = make_folder(path), composer.symbols, []
+    machines = (
+        (composer.durations, phones, phones),
+        (composer.pronunciations, phones, words),
+        (grammar, words, words),
+        (to_fst(composer.compose(grammar)), phones, words),
+    )
+    write_text(folder / "phones.syms", format_symbols(phones))
+    write_text(folder / "words.syms", format_symbols(words))
+    for name, (fst, inputs, outputs) in zip((*PARTS, WHOLE), machines, strict=True):
+        write_text(folder / name, format_fst(fst, inputs, outputs))
+        if drawing and fst.num_states() > MOST_DRAWN_STATES:
+            undrawn.append(name)
+        elif drawing:
+            _draw(fst, inputs, outputs, (folder / name).with_suffix(f".{drawing}"))
+    digests = {name: _digest(folder / name) for name in (*PARTS, WHOLE)}
+    write_text(folder / NOTES, json.dumps({"frame_seconds": frame_seconds, "digests": digests}))
+    return undrawn
+
+
+def read_folder(path: StrPath) -> GraphFolder:
+    """The composition of the three parts, unless it is `recognizer.txt` that was edited."""
+    folder = Path(path)
+    phones, words = read_symbols(folder / "phones.syms"), read_symbols(folder / "words.syms")
+    frame_seconds, digests = _read_notes(folder / NOTES)
+    edited = {
+        n for n, old in digests.items() if (folder / n).is_file() and _digest(folder / n) != old
+    }
+    if WHOLE in edited and len(edited) > 1:
+        others = ", ".join(sorted(edited - {WHOLE}))
+        raise InputError(path, f"both {WHOLE} and {others} were edited; remove the one not meant")
+    complete = all((folder / name).exists() for name in PARTS)
+    if (folder / WHOLE).exists() and (WHOLE in edited or not complete):
+        fst = read_fst(folder / WHOLE, phones, words)
+    else:
+        durations = read_fst(folder / PARTS[0], phones, phones).arcsort("olabel")
+        pronunciations = read_fst(folder / PARTS[1], phones, words).arcsort("olabel")
+        fst = to_fst(compose(durations, pronunciations, read_fst(folder / PARTS[2], words)))
+        if not fst.copy().connect().num_states():
+            raise InputError(path, "its three transducers have no path in common")
+        check_no_negative_cycle(fst, path)
+    return GraphFolder(to_graph(fst), phones, words, frame_seconds)
+
+
+def _read_notes(path: Path) -> tuple[float, dict[str, str]]:
+    if not path.exists():
+        return HOP_SECONDS, {}
+    try:
+        notes = json.loads(read_text(path))
+        return float(notes["frame_seconds"]), {n: notes["digests"][n] for n in (*PARTS, WHOLE)}
+    except (ValueError, LookupError, TypeError):
+        raise InputError(path, "is damaged; remove it, or write the folder again") from None
+
+
+def _digest(path: Path) -> str:
+    """Of the fields alone, so that an editor's line ends and spacing are no edit."""
+    return hashlib.sha256(" ".join(read_text(path).split()).encode()).hexdigest()
+
+
+def _draw(fst: "pynini.Fst", inputs: Sequence[str], outputs: Sequence[str], path: Path) -> None:
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as scratch:
+        source = Path(scratch, "machine.dot")
+        symbols = {"isymbols": symbol_table(inputs), "osymbols": symbol_table(outputs)}
+        fst.draw(source, portrait=True, width=200, height=200, precision=3, **symbols)
+        picture = source.read_bytes()
+    if path.suffix != ".dot":
+        command = ["dot", f"-T{path.suffix[1:]}"]
+        picture = subprocess.run(command, input=picture, capture_output=True, check=True).stdout
+    with atomic_write(path) as file:
+        file.write(picture)

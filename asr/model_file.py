@@ -1,0 +1,103 @@
+"""Saving and loading models. docs/formats.md describes the file."""
+
+import os
+from dataclasses import asdict, fields
+from typing import Any
+
+import numpy as np
+
+from asr.acoustic import BACKENDS, backend_class
+from asr.acoustic.scorer import Backend, Scorer, score_batch
+from asr.errors import AsrError, InputError
+from asr.formats.bundle import read_bundle, write_bundle
+from asr.formats.lexicon import Pronunciation
+from asr.formats.text import StrPath
+from asr.frontend.features import BANDS, AudioFrontEnd, TableFrontEnd
+from asr.graph.compiled import Graph
+from asr.graph.topology import State
+from asr.model import Model
+from asr.search.confidence import Calibration
+
+FORMAT_VERSION = 1
+BUILT_IN_MODEL = os.path.join(os.path.dirname(__file__), "digits.model")
+_AS_THEY_ARE = ("phones", "grammar", "language_weight", "word_penalty", "bigram", "card")
+
+
+def backend_name(scorer: Scorer) -> str | None:
+    """None for a scorer that is not in the registry."""
+    return next((name for name, title in BACKENDS.items() if type(scorer).__name__ == title), None)
+
+
+def save_model(model: Model, path: StrPath) -> None:
+    backend = backend_name(model.scorer)
+    if backend is None or not isinstance(model.scorer, Backend):
+        raise AsrError("a model with a scorer of your own cannot be saved; write arc files instead")
+    document = {
+        "format": FORMAT_VERSION,
+        "backend": backend,
+        "front_end": asdict(model.front_end),
+        "topology": model.topology,
+        "lexicon": model.lexicon,
+        "calibration": asdict(model.calibration),
+        **{name: getattr(model, name) for name in _AS_THEY_ARE},
+    }
+    arrays: dict[str, np.ndarray] = {}
+    for part, value in (("scorer", model.scorer), ("graph", model.graph)):
+        values = {field.name: getattr(value, field.name) for field in fields(value)}
+        arrays |= {f"{part}/{k}": v for k, v in values.items() if isinstance(v, np.ndarray)}
+        document[part] = {k: v for k, v in values.items() if not isinstance(v, np.ndarray)}
+    write_bundle(path, document, arrays)
+
+
+def load_model(path: StrPath | None = None) -> Model:
+    """Without a path, the built-in digit model."""
+    path = BUILT_IN_MODEL if path is None else path
+    document, arrays = read_bundle(path)
+    try:
+        if (version := document["format"]) > FORMAT_VERSION:
+            cause = f"has format {version}, and this fsm-asr reads up to {FORMAT_VERSION}"
+            raise InputError(path, f"{cause}; upgrade fsm-asr")
+        model = _assemble(document, arrays)
+        _check(model)
+    except InputError:
+        raise
+    except (AsrError, LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise InputError(path, f"the model is damaged ({type(error).__name__}: {error})") from None
+    return model
+
+
+def _assemble(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
+    for name, array in arrays.items():
+        part, field = name.split("/")
+        document[part][field] = array
+    settings = document["front_end"]
+    return Model(
+        front_end=(AudioFrontEnd if "rate" in settings else TableFrontEnd)(**settings),
+        scorer=backend_class(document["backend"])(**document["scorer"]),
+        topology={u: tuple(map(State._make, own)) for u, own in document["topology"].items()},
+        lexicon={
+            word: tuple(Pronunciation(tuple(units), chance) for units, chance in entries)
+            for word, entries in document["lexicon"].items()
+        },
+        calibration=Calibration(**document["calibration"]),
+        compiled=Graph(**document["graph"]),
+        **{name: document[name] for name in _AS_THEY_ARE},
+    )
+
+
+def _check(model: Model) -> None:
+    """The parts must fit each other, so that a fault shows now and not in the middle of a job."""
+    graph, front_end = model.graph, model.front_end
+    states, labels = len(graph.finals), len(model.scorer.labels)
+    for numbers, limit in (
+        (graph.sources, states),
+        (graph.targets, states),
+        (graph.labels, labels + 1),
+        (graph.words, len(model.words) + 1),
+    ):
+        if numbers.shape != graph.costs.shape or not ((numbers >= 0) & (numbers < limit)).all():
+            raise ValueError("its graph refers to states or symbols that it lacks")
+    frame = np.ones((1, front_end.width if isinstance(front_end, TableFrontEnd) else BANDS), "f4")
+    costs = score_batch(model.scorer, *front_end.features(frame, np.array([1])))
+    if costs.shape != (1, labels) or not np.isfinite(costs).all() or not 0 <= graph.start < states:
+        raise ValueError("its parts do not fit each other")

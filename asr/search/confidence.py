@@ -1,0 +1,80 @@
+"""Where each recognized word ends, and how likely it is to be right.
+
+A grammar always yields its least bad sentence. So each word is compared with what the scorer would
+have chosen freely, frame by frame, and that evidence is calibrated on held-out speech.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from asr.search.paths import NO_LABEL, Paths
+
+BLOCK_SCORES = 100_000
+
+
+class WordFrames:
+    """The frames of each word on some paths: those before the next word that are not silent."""
+
+    def __init__(self, paths: Paths, lengths: np.ndarray, silent: np.ndarray) -> None:
+        self.paths, self.count = paths, len(paths.words)
+        rows = np.flatnonzero((paths.labels != NO_LABEL) & ~silent[paths.labels])
+        owners = np.searchsorted(paths.word_frames, rows, side="right") - 1
+        limits = np.append(np.cumsum(lengths)[paths.word_utterances], 0)
+        inside = rows < limits[owners]
+        self.rows, self.owners = rows[inside], owners[inside]
+        self.ends = paths.word_frames + 1
+        np.maximum.at(self.ends, self.owners, self.rows + 1)
+
+    def evidence(self, costs: np.ndarray, scale: float) -> np.ndarray:
+        """(words, 2), each a mean over the word's frames; 0 is a perfect match.
+
+        First, -log of the share of the likelihood that goes to any of the word's labels.
+        Second, by how much the path's own label falls short of the best. `costs` are relative.
+        """
+        labels = self.paths.labels[self.rows]
+        used = np.zeros((self.count, costs.shape[1]), np.float32)
+        used[self.owners, labels] = 1
+        doubts, block = np.empty(len(self.rows)), BLOCK_SCORES // costs.shape[1] + 1
+        for part in (slice(at, at + block) for at in range(0, len(self.rows), block)):
+            likelihoods = costs.take(self.rows[part], axis=0)
+            likelihoods *= -scale
+            np.exp(np.maximum(likelihoods, -20, out=likelihoods), out=likelihoods)
+            own = np.einsum("tn,tn->t", likelihoods, used.take(self.owners[part], axis=0))
+            doubts[part] = np.log(np.einsum("tn->t", likelihoods) / own)
+        shortfalls = scale * costs[self.rows, labels]
+        frames = np.bincount(self.owners, minlength=self.count).clip(1)
+        sums = [np.bincount(self.owners, column, self.count) for column in (doubts, shortfalls)]
+        return np.column_stack(sums) / frames[:, None]
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A logistic regression on the evidence. Its default is about the mean share of likelihood."""
+
+    scale: float = 1.0
+    weights: Sequence[float] = (0.0, -1.0, 0.0)
+    threshold: float = 0.0  # an utterance whose words' mean confidence is lower is rejected
+
+    def confidences(self, evidence: np.ndarray) -> np.ndarray:
+        return _logistic(_regressors(evidence) @ np.asarray(self.weights))
+
+    def fitted(self, evidence: np.ndarray, right: np.ndarray, counts: np.ndarray) -> "Calibration":
+        """By Newton's method, staying near the present weights where the data says little."""
+        x, prior = _regressors(evidence), np.array(self.weights)
+        weights, pull = prior.copy(), 0.5 * np.eye(len(prior))
+        for _ in range(60):
+            p = _logistic(x @ weights)
+            slope = x.T @ (counts * (p - right)) + pull @ (weights - prior)
+            step = np.linalg.solve((x.T * counts * p * (1 - p)) @ x + pull, slope)
+            weights -= step / max(1, 2 * np.abs(step).max())
+        return Calibration(self.scale, tuple(weights.round(4).tolist()), self.threshold)
+
+
+def _regressors(evidence: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones(len(evidence)), np.log(evidence + np.array([0.05, 0.2]))])
+
+
+def _logistic(values: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(values / 2)

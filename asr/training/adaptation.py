@@ -1,0 +1,44 @@
+"""Fitting a trained model to one speaker or room."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from asr.acoustic.scorer import Backend, Options, score_batch
+from asr.errors import AsrError
+from asr.model import Model
+from asr.search.engine import relative, search_each
+from asr.search.paths import NO_LABEL
+from asr.training.from_audio import labelled_frames
+from asr.training.recordings import Recording, features_of, in_shards
+
+
+def adapt_model(model: Model, recordings: Sequence[Recording], options: Options) -> Model:
+    """The recordings' words may be true transcripts, or what the model itself has heard."""
+    if not isinstance(model.scorer, Backend):
+        raise AsrError("a scorer of your own cannot be adapted")
+    aligned = [pair for shard in in_shards(recordings) for pair in _aligned(model, shard)]
+    if not aligned:
+        raise AsrError("every recording is too short for its words")
+    own, targets = zip(*aligned, strict=True)
+    data = labelled_frames(own, targets, list(model.scorer.labels), None, model.listener)
+    card = model.card | {"adapted on utterances": len(own)}
+    return replace(
+        model, scorer=model.scorer.adapted(data, options), card=card, compiled=model.graph
+    )
+
+
+def _aligned(model: Model, recordings: Sequence[Recording]) -> list[tuple[Recording, np.ndarray]]:
+    """With a label for every 10 ms."""
+    features, lengths = features_of(recordings, model.listener)
+    costs, _ = relative(score_batch(model.scorer, features, lengths))
+    composer = model.composer()
+    paths = search_each([composer.for_sentence(r.words) for r in recordings], costs, lengths)
+    return [
+        (recording, labels.repeat(model.listener.stack)[: len(recording.spectra)])
+        for recording, labels in zip(
+            recordings, np.split(paths.labels, np.cumsum(lengths)[:-1]), strict=True
+        )
+        if labels[0] != NO_LABEL
+    ]

@@ -1,0 +1,62 @@
+"""Training from a frame table, whose labels say which phone each frame belongs to."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from asr.acoustic.frames import LabelledFrames
+from asr.decoding.inputs import Frames
+from asr.errors import AsrError, InputError
+from asr.formats.lexicon import Lexicon, canonical_phones, read_lexicon
+from asr.frontend.features import TableFrontEnd, positions
+from asr.model import Model
+from asr.search.confidence import Calibration
+from asr.training.inventory import mean_stays, topology_for, unit_states
+from asr.training.plan import Plan
+from asr.training.units import pronounceable
+
+
+def digit_lexicon() -> Lexicon:
+    """The eleven digits in ARPAbet. A wheel has `lexicon/` inside the package."""
+    package = Path(__file__).parents[1]
+    folder = package / "lexicon" if (package / "lexicon").is_dir() else package.parent / "lexicon"
+    return read_lexicon(folder / "digits.dict")
+
+
+def train_from_table(sentences: Sequence[Frames], plan: Plan) -> Model:
+    for sentence in sentences:
+        if sentence.labels is None:
+            raise InputError(sentence.path, "has no labels; training needs a labelled frame table")
+        if sentence.features.shape[1] != sentences[0].features.shape[1]:
+            raise InputError(sentence.path, f"has other coefficients than {sentences[0].path}")
+    written = [label for sentence in sentences for label in sentence.labels or ()]
+    spelling = canonical_phones(set(written))
+    labels = sorted(set(spelling.values()))
+    if len(labels) == 1:
+        raise AsrError(f"every frame has the label {written[0]}; training needs phone labels")
+    lexicon = plan.lexicon or digit_lexicon()
+    lexicon = pronounceable(lexicon, set(labels), needed=lexicon)
+    ids = {label: labels.index(name) for label, name in spelling.items()}
+    targets = np.array([ids[label] for label in written])
+
+    frames = np.concatenate([sentence.features for sentence in sentences])
+    lengths = np.array([len(sentence.features) for sentence in sentences])
+    front_end = TableFrontEnd(frames.shape[1], 2 if plan.deltas is None else plan.deltas)
+    scorer = plan.fit(
+        LabelledFrames(labels, front_end.features(frames, lengths)[0], targets, lengths)
+    )
+
+    stays = mean_stays(targets, positions(lengths) == 0, np.arange(len(labels)))
+    topology = {label: unit_states([label], stays[n : n + 1]) for n, label in enumerate(labels)}
+    return Model(
+        front_end,
+        scorer,
+        topology_for(scorer, topology, plan.fixed_durations),
+        lexicon,
+        phones={label: label for label in labels},
+        grammar="one-word",
+        language_weight=plan.style.language_weight,
+        calibration=Calibration(plan.style.posterior_scale),
+        card={"sentences": len(sentences), "frames": len(targets), "seed": plan.options.seed},
+    )

@@ -1,0 +1,100 @@
+"""From the flat start's alignments to a scorer's labels and the duration model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from asr.acoustic.scorer import Scorer, Style
+from asr.formats.lexicon import SILENCE, Lexicon
+from asr.frontend.features import positions
+from asr.graph.topology import State, Topology, chain
+from asr.training.augmentation import GARBAGE
+from asr.training.flat_start import STATES
+from asr.training.units import pronounceable, renamed, units_of
+
+FEWEST_EXAMPLES = 5  # of a triphone; a rarer one is replaced by its phone
+EARLY_EXIT = 0.2  # of the chance to move on, where a frame is as long as a short phone
+
+
+@dataclass(frozen=True, eq=False)
+class Inventory:
+    lexicon: Lexicon
+    labels: list[str]
+    backoff: np.ndarray
+    topology: Topology
+    phones: dict[str, str]  # the phone that each unit stands for
+    targets: list[np.ndarray]  # a label for every 10 ms of each utterance
+
+
+def take_inventory(
+    alignments: Sequence[np.ndarray],
+    units: Sequence[str],
+    phones_of: Mapping[str, str],
+    lexicon: Lexicon,
+    style: Style,
+) -> Inventory:
+    """`units` are those of the alignments. `lexicon` may have more, which then back off."""
+    path, ends = np.concatenate(alignments), np.cumsum([len(part) for part in alignments])
+    frame_units, states = np.divmod(path, STATES)
+    begins = np.append(True, (np.diff(frame_units) != 0) | (np.diff(states) < 0))
+    begins[ends[:-1]] = True
+    examples = dict(zip(units, np.bincount(frame_units[begins], minlength=len(units)), strict=True))
+    tied = {u: u if examples.get(u, 0) >= FEWEST_EXAMPLES else p for u, p in phones_of.items()}
+    heard = {name for unit in units for name in (tied[unit], phones_of[unit])}
+    lexicon = pronounceable(renamed(lexicon, tied), heard, needed=())
+    phones = {unit: phones_of.get(unit, unit) for unit in units_of(lexicon)} | {SILENCE: SILENCE}
+
+    def label(unit: str, state: int) -> str:
+        return unit if unit == SILENCE or style.states == 1 else f"{unit}_{state + 1}"
+
+    general = {
+        label(unit, state): label(phone if phone in phones else unit, state)
+        for unit, phone in phones.items()
+        for state in range(style.states)
+    }
+    general |= {GARBAGE: GARBAGE} if style.augmented else {}
+    ids = {name: number for number, name in enumerate(general)}
+    if style.states != STATES:
+        spans = np.diff([*np.flatnonzero(begins), len(path)])
+        states = style.states * positions(spans) // spans.repeat(spans)
+    table = np.array([[ids[label(tied[u], state)] for state in range(style.states)] for u in units])
+    targets, backoff = table[frame_units, states], np.array([ids[g] for g in general.values()])
+    stays = mean_stays(targets, begins, backoff)
+    topology = {}
+    for unit in phones:
+        names = list(dict.fromkeys(label(unit, state) for state in range(style.states)))
+        topology[unit] = unit_states(names, stays[[ids[name] for name in names]], style.stack)
+    return Inventory(lexicon, list(ids), backoff, topology, phones, np.split(targets, ends[:-1]))
+
+
+def mean_stays(targets: np.ndarray, begins: np.ndarray, backoff: np.ndarray) -> np.ndarray:
+    """How many frames in a row each label lasts. `begins` marks frames that must start anew."""
+    entered = targets[begins | np.append(True, np.diff(targets) != 0)]
+    frames, visits = (np.bincount(part, minlength=len(backoff)) for part in (targets, entered))
+    shared = backoff != np.arange(len(backoff))
+    for counts in (frames, visits):
+        np.add.at(counts, backoff[shared], counts[shared])
+    return (frames + len(targets) / len(entered)) / (visits + 1)
+
+
+def unit_states(labels: list[str], stays: np.ndarray, stack: int = 1) -> tuple[State, ...]:
+    """At 10 ms a frame, a unit with one label still has three states, and so lasts 30 ms."""
+    if len(labels) == 1 and stack == 1:
+        labels, stays = labels * STATES, stays.repeat(STATES) / STATES
+    loops = np.clip(1 - stack / stays, 0.1, 0.95).round(4).tolist()
+    exits = [*[EARLY_EXIT * (stack > 1)] * (len(labels) - 1), 1]
+    return tuple(State(n, p, (1 - p) * e) for n, p, e in zip(labels, loops, exits, strict=True))
+
+
+def topology_for(scorer: Scorer, topology: Topology, fixed: bool) -> Topology:
+    """A scorer with `self_loops` has divided each unit into states of its own."""
+    if (loops := getattr(scorer, "self_loops", None)) is not None:
+        names = np.reshape(scorer.labels, loops.shape).tolist()
+        topology = {
+            unit: unit_states(own, 1 / (1 - stay))
+            for unit, own, stay in zip(topology, names, loops, strict=True)
+        }
+    if fixed:
+        return {unit: chain([state.label for state in states]) for unit, states in topology.items()}
+    return topology

@@ -1,0 +1,46 @@
+"""A whole training run: check the paths, train on whatever the data is, save."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from threadpoolctl import threadpool_limits
+
+from asr.acoustic import backend_class
+from asr.corpus import Utterance
+from asr.decoding.inputs import Frames, Source, files_behind, gather, of_kind
+from asr.errors import AsrError
+from asr.formats.lexicon import read_lexicon
+from asr.formats.output import check_output
+from asr.formats.text import StrPath
+from asr.model import Model
+from asr.model_file import save_model
+from asr.training.from_audio import train_from_audio
+from asr.training.from_table import train_from_table
+from asr.training.plan import Plan
+from asr.training.stages import discard_stages
+
+__all__ = ["Plan", "run_training"]
+
+WHAT_DATA_IS = "training needs audio with transcripts, or a labelled frame table"
+
+
+def run_training(sources: Sequence[Source], lexicon: StrPath | None, plan: Plan) -> Model:
+    if isinstance(plan.backend, str):
+        backend_class(plan.backend)
+    elif plan.output:
+        raise AsrError("a model with a scorer of your own cannot be saved; leave out `output`")
+    if plan.deltas not in (None, 0, 1, 2) or plan.options.covariance not in ("diag", "full"):
+        raise AsrError("deltas are 0, 1 or 2, and a covariance is diag or full")
+    items = gather(sources)
+    if plan.output:
+        check_output(plan.output, files_behind([*sources, *filter(None, [lexicon])], items))
+    plan = replace(plan, lexicon=read_lexicon(lexicon) if lexicon else None)
+    with threadpool_limits(1):  # the matrices are small; cores are shared out above BLAS
+        if items and isinstance(items[0], Frames):
+            model = train_from_table(of_kind(items, Frames, WHAT_DATA_IS), plan)
+        else:
+            model = train_from_audio(of_kind(items, Utterance, WHAT_DATA_IS), plan)
+    if plan.output:
+        save_model(model, plan.output)
+        discard_stages(plan.output)
+    return model

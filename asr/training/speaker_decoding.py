@@ -1,0 +1,37 @@
+"""Decoding one speaker twice: the first pass's confident results adapt the model for the second."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from asr.acoustic.scorer import Options
+from asr.decoding.decoder import LONGEST_SECONDS, Decoder
+from asr.decoding.inputs import ArcFile, Frames, Input, Unreadable
+from asr.decoding.results import Result
+from asr.decoding.scoring import read_input
+from asr.decoding.searcher import Wanted
+from asr.errors import AsrError
+from asr.frontend.audio import TooLong
+from asr.training.adaptation import adapt_model
+from asr.training.recordings import Recording
+
+LEAST_CONFIDENCE = 0.5
+MOST_UTTERANCES = 500  # more add little
+
+
+def decode_speaker(decoder: Decoder, utterances: Sequence[Input]) -> list[Result]:
+    model, sample, heard = decoder.model, utterances[:MOST_UTTERANCES], []
+    for utterance, result in zip(sample, replace(decoder, wanted=Wanted())(sample), strict=True):
+        if isinstance(utterance, Frames | ArcFile):
+            raise AsrError(f"{utterance.path}: adaptation needs audio")
+        if isinstance(utterance, Unreadable):
+            continue
+        words = tuple(word.word for word in result.words)
+        if words and result.confidence >= LEAST_CONFIDENCE and model.lexicon.keys() >= {*words}:
+            try:
+                samples = read_input(model, utterance, LONGEST_SECONDS)
+            except TooLong:
+                continue
+            heard.append(Recording(utterance.id, model.listener.spectra([samples])[0], words, None))
+    if heard:
+        decoder = replace(decoder, model=adapt_model(model, heard, Options()))
+    return decoder(utterances)

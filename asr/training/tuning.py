@@ -1,0 +1,138 @@
+"""Settings that need speech the scorer has not heard: grammar weights and confidences."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from math import log
+
+import numpy as np
+
+from asr.acoustic.scorer import score_batch
+from asr.graph.compiled import Graph
+from asr.graph.compose import weighted
+from asr.model import Model
+from asr.report.accuracy import correct_words, count_errors
+from asr.search.confidence import Calibration, WordFrames
+from asr.search.engine import Engine, relative
+from asr.search.paths import Paths
+from asr.training.augmentation import Distorter
+from asr.training.recordings import Recording, features_of
+
+HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT_FRAMES = 0.1, 12, 30_000
+WORD_COSTS = (0, 1.5, 3, 4.5, 6.5, 9, 12, 16)  # in units of the backend's language weight
+LANGUAGE_WEIGHTS = (0.5, 0.7, 1, 1.4, 2)  # likewise
+FALSE_REJECTS = 0.015
+
+
+def hold_out(recordings: Sequence[Recording], rng: np.random.Generator) -> np.ndarray:
+    """Which to hold out: whole speakers if there are enough, and never most of a word."""
+    speakers = {recording.speaker for recording in recordings}
+    groups = defaultdict(list)
+    for number, recording in enumerate(recordings):
+        groups[recording.speaker or number if len(speakers) >= 10 else number].append(number)
+    total = Counter(word for recording in recordings for word in recording.words)
+    taken, held, frames = Counter[str](), np.zeros(len(recordings), bool), 0
+    wanted, candidates = max(HELD_OUT_SHARE * len(held), FEWEST_HELD_OUT), list(groups.values())
+    for group in (candidates[at] for at in rng.permutation(len(candidates))):
+        if held.sum() >= wanted or frames > MOST_HELD_OUT_FRAMES:
+            break
+        words = Counter(word for number in group for word in recordings[number].words)
+        if all(2 * (taken[word] + count) <= total[word] for word, count in words.items()):
+            held[group], taken = True, taken + words
+            frames += sum(len(recordings[number].spectra) for number in group)
+    return held
+
+
+class Trial:
+    """Some recordings, scored once so that they can be searched with many graphs."""
+
+    def __init__(self, model: Model, recordings: Sequence[Recording]) -> None:
+        self.model, self.truths = model, [recording.words for recording in recordings]
+        features, self.lengths = features_of(recordings, model.listener)
+        self.costs, _ = relative(score_batch(model.scorer, features, self.lengths))
+
+    def search(self, graph: Graph) -> tuple[Paths, list[list[str]]]:
+        paths = Engine(graph).search(self.costs, self.lengths)
+        heard: list[list[str]] = [[] for _ in self.truths]
+        for owner, word in zip(paths.word_utterances, paths.words, strict=True):
+            heard[owner].append(self.model.words[word])
+        return paths, heard
+
+    def errors(self, graph: Graph) -> int:
+        return sum(map(count_errors, self.truths, self.search(graph)[1]))
+
+    def evidence(self, graph: Graph, scale: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each recognized word: its evidence, whether it is right, and its utterance."""
+        paths, heard = self.search(graph)
+        right = [flag for flags in map(correct_words, self.truths, heard) for flag in flags]
+        frames = WordFrames(paths, self.lengths, self.model.silent)
+        return frames.evidence(self.costs, scale), np.array(right, bool), paths.word_utterances
+
+
+def tuned(model: Model, held: Sequence[Recording], rng: np.random.Generator) -> Model:
+    """Clean speech alone has too few errors to go by, so distorted copies are added."""
+    others = [replace(r, words=()) for r in held if model.lexicon.keys().isdisjoint(r.words)]
+    if not (held := [r for r in held if r.words and model.lexicon.keys() >= {*r.words}]):
+        return model
+    distort = Distorter(model.listener)
+    harder = [replace(recording, spectra=distort(recording.spectra, rng)) for recording in held]
+    sentences = [*held, *harder]
+    if model.grammar == "one-word":
+        sentences = _strung_together(held) + _strung_together(harder)
+    model = _with_weights(model, Trial(model, sentences))
+    backwards = [replace(r, spectra=r.spectra[::-1], words=()) for r in held[::4]]
+    return replace(model, calibration=_calibrate(model, held, harder, others + backwards))
+
+
+def _strung_together(recordings: Sequence[Recording]) -> list[Recording]:
+    ordered = sorted(recordings, key=lambda recording: recording.speaker or "")[:150]
+    groups = [ordered[at : at + 3] for at in range(0, len(ordered), 3)]
+    return [
+        Recording("", np.concatenate([r.spectra for r in g]), sum((r.words for r in g), ()), None)
+        for g in groups
+    ]
+
+
+def _with_weights(model: Model, trial: Trial) -> Model:
+    """The word loop settles what a word costs; the bigram, how much of that is the grammar's."""
+    composer, unit, flat = model.composer(), model.language_weight, log(len(model.words))
+
+    def errors(grammar: str, weights: list[float], costs: list[float]) -> list[int]:
+        fst = model.read_grammar(grammar).fst
+        pairs = zip(weights, costs, strict=True)
+        return [trial.errors(composer.compose(weighted(fst, w, c - w * flat))) for w, c in pairs]
+
+    costs = [unit * factor for factor in WORD_COSTS]
+    cost, weight = _least(costs, errors("word-loop", [unit] * len(costs), costs)), unit
+    if model.grammar == "bigram":
+        weights = [unit * factor for factor in LANGUAGE_WEIGHTS]
+        weight = _least(weights, errors("bigram", weights, [cost] * len(weights)))
+    return replace(
+        model, language_weight=round(weight, 3), word_penalty=round(cost - weight * flat, 3)
+    )
+
+
+def _least(values: Sequence[float], errors: Sequence[int]) -> float:
+    """The middle of the values that do about best, which is steadier than the very best."""
+    shares = np.exp((min(errors) - np.array(errors)) / (0.5 + 0.3 * min(errors) ** 0.5))
+    return float(shares @ values / shares.sum())
+
+
+def _calibrate(
+    model: Model,
+    clean: Sequence[Recording],
+    harder: Sequence[Recording],
+    wrong: Sequence[Recording],
+) -> Calibration:
+    trial = Trial(model, [*clean, *harder, *wrong])
+    evidence, right, owners = trial.evidence(model.graph, model.calibration.scale)
+    counts = np.repeat([1.0, 0.5, 0.25], [len(clean), len(harder), len(wrong)])
+    calibration = model.calibration.fitted(evidence, right, counts[owners])
+    words = np.bincount(owners, minlength=len(counts))
+    sure, good = (
+        np.bincount(owners, values, len(counts)) / words.clip(1)
+        for values in (calibration.confidences(evidence), right)
+    )
+    good_ones = sure[good >= 0.5]
+    threshold = np.quantile(good_ones, FALSE_REJECTS) if len(good_ones) else 0
+    return replace(calibration, threshold=round(float(threshold), 3))
