@@ -9,10 +9,13 @@ import numpy as np
 
 from asr.graph.compiled import Graph
 from asr.search.paths import Steps
+from asr.search.prefixes import share_prefixes, words_at_their_starts
 
-MOST_TOKENS = 8_000  # for one utterance and frame, in the first attempt
+MOST_TOKENS = 2_500  # for one utterance and frame, in the first attempt
+WIDE = 32  # arcs from one state, such as a back-off state, that are not all worth trying
 MOST_SLOTS = 4_000_000  # states × utterances in one batch
-MOST_FRAMES = 40_000  # in one batch, which bounds the memory for the way back
+# Frames in one batch, which bound the memory for the way back. Alignment needs few tokens.
+MOST_FRAMES, MOST_ALIGNED_FRAMES = 6_000, 40_000
 WIDENING = (1, 4, 16, np.inf)  # each is tried on the utterances that still have no path
 
 
@@ -27,28 +30,45 @@ class Tokens(NamedTuple):
 
 
 class Fan:
-    """Some of a graph's arcs, by source state."""
+    """Some of a graph's arcs, by source state and then by cost."""
 
     def __init__(self, graph: Graph, chosen: np.ndarray) -> None:
-        self.arcs = np.flatnonzero(chosen)
-        self.counts = np.bincount(graph.sources[self.arcs], minlength=len(graph.finals))
-        self.ends = np.cumsum(self.counts)
+        arcs = np.flatnonzero(chosen & np.isfinite(graph.costs))
+        self.arcs = arcs[np.lexsort((graph.costs[arcs], graph.sources[arcs]))].astype(np.int32)
+        self.costs = graph.costs[self.arcs].astype(float)
+        self.targets = graph.targets[self.arcs].astype(np.intp)
+        sources = graph.sources[self.arcs]
+        self.counts = np.bincount(sources, minlength=len(graph.finals))
+        self.firsts = np.cumsum(self.counts) - self.counts
+        self.wide = self.counts.max(initial=0) > WIDE
+        self._keys = sources + 1j * self.costs  # complex numbers sort as pairs do
 
-    def leaving(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each arc from these states: its state's place in `states`, and its number."""
-        counts = self.counts[states]
-        parents = np.arange(len(states)).repeat(counts)
-        shifts = self.ends[states] - np.cumsum(counts)
-        return parents, self.arcs[np.arange(len(parents)) + shifts[parents]]
+    def leaving(
+        self, tokens: Tokens, limits: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each arc from these tokens: its token's number, its place here, and the new score.
+
+        A state with many arcs follows only those that keep within its utterance's limit.
+        """
+        counts, firsts = self.counts[tokens.states], self.firsts[tokens.states]
+        if self.wide and limits is not None:
+            wide = tokens.pick(at := np.flatnonzero(counts > WIDE))
+            dearest = wide.states.astype(complex)
+            dearest.imag = limits[wide.owners] - wide.scores
+            counts[at] = np.searchsorted(self._keys, dearest) - firsts[at]
+        parents = np.arange(len(counts)).repeat(counts)
+        places = np.arange(len(parents)) + (firsts + counts - np.cumsum(counts))[parents]
+        return parents, places, tokens.scores[parents] + self.costs[places]
 
 
 class BeamSearch:
     def __init__(self, graph: Graph, columns: np.ndarray | None = None) -> None:
-        self.graph = graph
-        self.columns = graph.labels - 1 if columns is None else columns[graph.labels - 1]
-        self.emitting, self.epsilon = Fan(graph, graph.labels > 0), Fan(graph, graph.labels == 0)
         word_costs = np.sort(graph.costs[graph.words > 0])
         self.word_cost = max(0.0, word_costs[len(word_costs) * 9 // 10]) if len(word_costs) else 0
+        self.graph = graph = share_prefixes(graph, WIDE)
+        self.emitting, self.epsilon = Fan(graph, graph.labels > 0), Fan(graph, graph.labels == 0)
+        labels = graph.labels[self.emitting.arcs].astype(np.intp) - 1
+        self.columns = labels if columns is None else columns[labels]
 
     def search(
         self,
@@ -64,11 +84,13 @@ class BeamSearch:
         """
         beams = np.full(len(lengths), beam) if beam else self._beams(costs, firsts, lengths)
         totals, steps = np.full(len(lengths), np.inf), []
-        room = len(lengths) if starts is not None else MOST_SLOTS // len(self.graph.finals) + 1
+        room, frames = len(lengths), MOST_ALIGNED_FRAMES
+        if starts is None:
+            room, frames = MOST_SLOTS // len(self.graph.finals) + 1, MOST_FRAMES
         for widening in WIDENING:
             waiting = np.flatnonzero(np.isinf(totals))
             while len(waiting):
-                count = min(room, np.searchsorted(np.cumsum(lengths[waiting]), MOST_FRAMES) + 1)
+                count = min(room, np.searchsorted(np.cumsum(lengths[waiting]), frames) + 1)
                 batch, waiting = waiting[:count], waiting[count:]
                 run = _Pass(self, beams[batch] * widening, MOST_TOKENS * widening, starts is None)
                 begin = np.full(len(batch), self.graph.start) if starts is None else starts[batch]
@@ -76,7 +98,7 @@ class BeamSearch:
                     costs, firsts[batch], lengths[batch], begin
                 )
                 steps.append(Steps(batch[owners], self.graph.labels[arcs], self.graph.words[arcs]))
-        return totals, Steps.join(steps)
+        return totals, words_at_their_starts(Steps.join(steps))
 
     def _beams(self, costs: np.ndarray, firsts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """Scorers differ in scale, so the beam is what a few frames of a wrong label cost."""
@@ -108,14 +130,15 @@ class _Pass:
         self.best[self._slots(tokens)] = 0
         tokens = self._follow_epsilons(tokens)
         flat, width, endings = costs.reshape(-1), costs.shape[1], set(lengths.tolist())
+        limits = None
         for frame in range(lengths.max()):
-            parents, arcs = self.emitting.leaving(tokens.states)
+            parents, places, scores = self.emitting.leaving(tokens, limits)
             owners = tokens.owners[parents]
-            scores = tokens.scores[parents] + graph.costs[arcs]
-            scores += flat[((firsts + frame) * width)[owners] + self.columns[arcs]]
-            kept = self._within_beam(owners, scores)
+            scores += flat[((firsts + frame) * width)[owners] + self.columns[places]]
+            limits = self._limits(owners, scores)
+            kept = np.flatnonzero(scores < limits[owners])
             tokens = self._follow_epsilons(
-                self._enter(tokens, parents[kept], arcs[kept], scores[kept])
+                self._enter(self.emitting, tokens, parents[kept], places[kept], scores[kept])
             )
             if frame + 1 in endings:
                 ending = lengths[tokens.owners] == frame + 1
@@ -129,33 +152,28 @@ class _Pass:
     def _slots(self, tokens: Tokens) -> np.ndarray:
         return tokens.owners * self.stride + tokens.states
 
-    def _within_beam(self, owners: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        leaders = np.full(len(self.beams), np.inf)
-        np.minimum.at(leaders, owners, scores)
-        kept = np.flatnonzero(scores < (leaders + self.beams)[owners])
-        if len(kept) > self.most:
-            bounds = np.flatnonzero(np.diff(owners[kept])) + 1  # tokens are sorted by owner
-            most = int(self.most)
-            kept = np.concatenate(
-                [
-                    own[np.argpartition(scores[own], most)[:most]] if len(own) > most else own
-                    for own in np.split(kept, bounds)
-                ]
-            )
-        return kept
+    def _limits(self, owners: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """For each utterance, the score below which a token lives. `owners` is sorted."""
+        bounds = np.searchsorted(owners, np.arange(len(self.beams) + 1))
+        sizes, limits = np.diff(bounds), self.beams.astype(float)
+        limits[sizes > 0] += np.minimum.reduceat(scores, bounds[:-1][sizes > 0])
+        for owner in np.flatnonzero(sizes > self.most):
+            own, most = scores[bounds[owner] : bounds[owner + 1]], int(self.most)
+            limits[owner] = min(limits[owner], np.nextafter(np.partition(own, most)[most], np.inf))
+        return limits
 
     def _enter(
-        self, tokens: Tokens, parents: np.ndarray, arcs: np.ndarray, scores: np.ndarray
+        self, fan: Fan, tokens: Tokens, parents: np.ndarray, places: np.ndarray, scores: np.ndarray
     ) -> Tokens:
         """The tokens that these arcs make, where they beat all other ways into their state."""
-        owners, states = tokens.owners[parents], self.graph.targets[arcs]
+        owners, states = tokens.owners[parents], fan.targets[places]
         slots = owners * self.stride + states
         before = self.best[slots]
         np.minimum.at(self.best, slots, scores)
         won = np.flatnonzero((scores < before) & (scores == self.best[slots]))
         self.holder[slots[won]] = won
         won = won[self.holder[slots[won]] == won]  # one of each tie
-        self.arcs.append(arcs[won].astype(np.int32))
+        self.arcs.append(fan.arcs[places[won]])
         self.previous.append(tokens.traces[parents[won]].astype(np.int32))
         self.recorded += len(won)
         traces = np.arange(self.recorded - len(won), self.recorded)
@@ -165,11 +183,10 @@ class _Pass:
         """Completes a frame's tokens, and clears the table of best scores for the next."""
         waves = [tokens]
         for _ in range(len(self.graph.finals)):  # no best path is longer; rounding cannot loop
-            parents, arcs = self.epsilon.leaving(tokens.states)
-            if not len(arcs):
+            parents, places, scores = self.epsilon.leaving(tokens)
+            if not len(places):
                 break
-            scores = tokens.scores[parents] + self.graph.costs[arcs]
-            waves.append(tokens := self._enter(tokens, parents, arcs, scores))
+            waves.append(tokens := self._enter(self.epsilon, tokens, parents, places, scores))
         tokens = Tokens(*map(np.concatenate, zip(*waves, strict=True)))
         slots = self._slots(tokens)
         current = np.flatnonzero(tokens.scores == self.best[slots])

@@ -14,6 +14,7 @@ from asr.search.paths import Steps
 
 MOST_ARCS = 20_000  # above this, a beam is quicker
 MOST_EPSILON_LEVELS = 16
+FEW_ARCS = 4
 MOST_SCORES = 8_000_000  # frames × nodes × utterances that are kept for the way back
 STEP_SCORES = 50_000  # nodes × utterances that fit the cache
 
@@ -28,9 +29,11 @@ class Group(NamedTuple):
 
 class Viterbi:
     @classmethod
-    def prepare(cls, graph: Graph, columns: np.ndarray | None = None) -> "Viterbi | None":
+    def prepare(
+        cls, graph: Graph, columns: np.ndarray | None = None, most_arcs: int = MOST_ARCS
+    ) -> "Viterbi | None":
         """None if the graph is too large, or has a cycle or a long chain of epsilons."""
-        if len(graph.sources) > MOST_ARCS:
+        if len(graph.sources) > most_arcs:
             return None
         arcs, finals = _one_label_a_node(graph)
         sources, targets = arcs[0][arcs[2] == 0], arcs[1][arcs[2] == 0]
@@ -67,6 +70,10 @@ class Viterbi:
             groups.append(Group(nodes, self.sources[table], self.costs[table][:, :, None]))
         self.emitting_groups = [g for g in groups if g.nodes.start < self.emitting]
         self.epsilon_groups = groups[len(self.emitting_groups) :]
+        # For the way back: each node's first few arcs, which for most nodes are all.
+        self.unusual = (self.degrees > FEW_ARCS) | (self.degrees == 0) | (levels[order] > 0)
+        table = self._arcs_into(np.arange(len(order)), FEW_ARCS)
+        self.few_sources, self.few_costs = self.sources[table], self.costs[table]
 
     def fits(self, frames: np.ndarray) -> np.ndarray:
         return frames * len(self.finals) <= MOST_SCORES
@@ -92,7 +99,7 @@ class Viterbi:
             longest = lengths[waiting[0]]
             room = min(STEP_SCORES, MOST_SCORES // (longest + 1)) // nodes
             alike = np.count_nonzero(lengths[waiting] >= 0.7 * longest)
-            count = max(1, min(room, max(alike, STEP_SCORES // 8 // nodes)))
+            count = max(1, min(room, max(alike, STEP_SCORES // 2 // nodes)))
             yield waiting[:count]
             waiting = waiting[count:]
 
@@ -113,27 +120,33 @@ class Viterbi:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Walks back, finding each best arc again: cheaper than noting them all on the way."""
         _, size, width = scores.shape
-        flat, times = scores.reshape(-1), lengths[owners]
-        all_owners, all_arcs = [owners[:0]], [owners[:0]]
+        flat, frames = scores.reshape(-1), lengths[owners] * size * width + owners
+        few_places, all_owners, all_arcs = self.few_sources * width, [owners[:0]], [owners[:0]]
         while len(owners):
-            # Epsilon nodes have many arcs, so they take turns apart from the others.
-            moving = np.flatnonzero(nodes >= self.emitting)
-            if not len(moving):
-                moving, times = np.arange(len(owners)), times - 1
-            table = self._arcs_into(nodes[moving])
-            places = self.sources[table] * width + (times[moving] * size * width + owners[moving])
-            best = (flat[places] + self.costs[table]).argmin(axis=0)
-            arcs = self.first_arcs[nodes[moving]] + best
-            all_owners.append(owners[moving])
+            # Emitting nodes with few arcs step together, so first all others take their turns.
+            if len(moving := self.unusual.take(nodes).nonzero()[0]):
+                if not (going := nodes != self.start).all():
+                    owners, nodes, frames = owners[going], nodes[going], frames[going]
+                    continue
+                frames[moving] -= size * width * (nodes[moving] < self.emitting)
+                table = self._arcs_into(nodes[moving])
+                options = (
+                    flat.take(self.sources[table] * width + frames[moving]) + self.costs[table]
+                )
+            else:
+                frames -= size * width
+                options = flat.take(few_places.take(nodes, axis=1) + frames)
+                options += self.few_costs.take(nodes, axis=1)
+            chosen = moving if len(moving) else slice(None)
+            arcs = self.first_arcs.take(nodes[chosen]) + options.argmin(axis=0)
+            all_owners.append(owners[chosen])
             all_arcs.append(arcs)
-            nodes[moving] = self.sources[arcs]
-            if not (going := nodes != self.start).all():
-                owners, nodes, times = owners[going], nodes[going], times[going]
+            nodes[chosen] = self.sources.take(arcs)
         return np.concatenate(all_owners[::-1]), np.concatenate(all_arcs[::-1])
 
-    def _arcs_into(self, nodes: np.ndarray) -> np.ndarray:
+    def _arcs_into(self, nodes: np.ndarray, most: int = 0) -> np.ndarray:
         degrees = self.degrees[nodes]
-        ranks = np.arange(max(degrees.max(), 1))[:, None]
+        ranks = np.arange(most or max(degrees.max(), 1))[:, None]
         return np.where(ranks < degrees, self.first_arcs[nodes] + ranks, -1)
 
 
