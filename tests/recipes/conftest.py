@@ -48,3 +48,16 @@ def recipe(request, tmp_path_factory):
         yield Recipe(tmp_path_factory.mktemp(folder.name))
     for source in folder.glob("*.py"):
         sys.modules.pop(source.stem, None)
+
+
+@pytest.fixture
+def small_an4(corpora, tmp_path, monkeypatch):
+    """Makes `fetch("an4")` give a twentieth of its training set and a tenth of its test set."""
+    (lists := tmp_path / "an4/etc").mkdir(parents=True)
+    (tmp_path / "an4/wav").symlink_to(corpora / "an4/wav")
+    (lists / "an4.dic").symlink_to(corpora / "an4/etc/an4.dic")
+    for part, step in (("train", 20), ("test", 10)):
+        for name in (f"an4_{part}.fileids", f"an4_{part}.transcription"):
+            lines = (corpora / "an4/etc" / name).read_text().splitlines(keepends=True)
+            (lists / name).write_text("".join(lines[::step]))
+    monkeypatch.setenv("ASR_CORPORA", str(tmp_path))

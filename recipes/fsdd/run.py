@@ -1,0 +1,76 @@
+"""Isolated digits: known speakers, a new speaker, and three examples of each word."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+import asr
+from asr.corpus import Utterance, read_corpus
+from asr.corpus.download import SOURCES, fetch
+from asr.decoding.plain_digits import digit_lexicon
+from asr.evaluation import evaluate
+from asr.formats.output import write_text
+from asr.report.accuracy import Score, ScoredSentence
+from asr.report.error_table import Row, backend_option, show_errors, timed
+from asr.report.experiment import Experiment, recipe
+
+TASKS = ("official", "new-speaker", "three-examples")
+
+Fold = tuple[list[Utterance], list[Utterance]]  # to train, and to test
+
+
+def folds(corpus: Sequence[Utterance], task: str) -> dict[str, Fold]:
+    """By the name of the fold's model."""
+
+    def takes(numbers: range, speakers: set[str | None]) -> list[Utterance]:
+        own = (u for u in corpus if u.speaker in speakers)
+        return [u for u in own if int(Path(u.path).stem.split("_")[2]) in numbers]
+
+    everyone = {utterance.speaker for utterance in corpus}
+    if task == "official":
+        return {task: (takes(range(5, 50), everyone), takes(range(5), everyone))}
+    return {
+        f"{task}-{one}": (takes(range(50), everyone - {one}), takes(range(50), {one}))
+        if task == "new-speaker"
+        else (takes(range(5, 8), {one}), takes(range(10, 50), {one}))
+        for one in sorted(everyone, key=str)
+    }
+
+
+def write_ten_digits(path: Path) -> Path:
+    """The digit lexicon without OH, which nobody says here."""
+    entries = [(word, entry) for word, own in digit_lexicon().items() for entry in own]
+    write_text(path, "".join(f"{w} {' '.join(e.phones)}\n" for w, e in entries if w != "OH"))
+    return path
+
+
+@recipe("fsdd")
+@backend_option()
+@click.option(
+    "--task", "tasks", type=click.Choice(TASKS), multiple=True, default=TASKS, help="Repeatable."
+)
+def main(experiment: Experiment, backends: tuple[str, ...], tasks: tuple[str, ...]) -> None:
+    """Isolated digits from the Free Spoken Digit Dataset."""
+    corpus, rows = read_corpus(fetch("fsdd") / "recordings"), []
+    ten_digits = write_ten_digits(experiment.folder / "digits.dict")
+    experiment.say(f"{SOURCES['fsdd'].credit}. Training times are for all of a task's models.")
+    for task in tasks:
+        lexicon = None if task == "three-examples" else ten_digits
+        for backend in backends:
+            sentences: list[ScoredSentence] = []
+            total = 0.0
+            for name, (training, test) in folds(corpus, task).items():
+                path = experiment.folder / f"{name}-{backend}.model"
+                click.echo(f"Training {path}", err=True)
+                recognizer, seconds = timed(
+                    asr.train, training, backend, lexicon=lexicon, seed=experiment.seed, output=path
+                )
+                sentences += evaluate(recognizer, test).score.results
+                total += seconds
+            rows.append(Row(task, backend, Score(tuple(sentences)), total))
+    show_errors(experiment, rows)
+
+
+if __name__ == "__main__":
+    main()
