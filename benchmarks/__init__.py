@@ -1,0 +1,1 @@
+"""Speed, memory and application figures. README.md says how to run them."""

@@ -1,0 +1,144 @@
+"""What an application meets: other words, noise, live audio and long recordings."""
+
+import json
+import time
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import soundfile
+
+from asr import Recognizer
+from asr.corpus import Utterance, read_corpus
+from asr.corpus.download import fetch
+from asr.frontend.audio import read_audio
+from asr.report.error_table import timed
+from benchmarks.bench import ASR, Bench, Row, errors, errors_on, figure, out_of
+
+RATE, CHUNK_SECONDS = 16_000, 0.05
+HISS = 3e-4  # between the clips of a long recording
+
+
+class Event(NamedTuple):
+    start: float
+    end: float
+    words: tuple[str, ...]
+
+
+def rejection(bench: Bench) -> Iterator[Row]:
+    built_in = Recognizer.load(bench.model("built-in"))
+    for part in ("other-words", "noise"):
+        yield _accepted(built_in, f"Built-in model, {part}", bench.corpus("speech-commands", part))
+    unseen = bench.corpus("speech-commands", "digits") + bench.corpus("speech-commands", "test")
+    digits = [u for u in unseen if {*(u.words or ())} <= {*built_in.model.words}]
+    yield _accepted(built_in, "Built-in model, digits of new speakers", digits)
+    silence = built_in.decode(np.zeros(RATE), RATE)
+    yield figure("Built-in model, digital silence", "status", silence.status)
+
+
+def rejection_fsdd(bench: Bench) -> Iterator[Row]:
+    own, test = Recognizer.load(bench.model("fsdd-0-7")), bench.fsdd[1]
+    others = [u for u in [*bench.fsdd[0], *test] if u.words in (("EIGHT",), ("NINE",))]
+    yield _accepted(own, "Trained on FSDD's 0 to 7, its 8 and 9", others)
+    yield _accepted(
+        own, "Trained on FSDD's 0 to 7, their test", [u for u in test if u not in others]
+    )
+
+
+def spotting(bench: Bench) -> Iterator[Row]:
+    """Digits among other words and noise, none of which the built-in model was trained on."""
+    parts, path = ("digits", "test", "other-words", "noise"), bench.work / "hour.wav"
+    clips = [clip for part in parts for clip in read_corpus(fetch("speech-commands") / part)]
+    events = long_recording(path, clips, 3600 * bench.share, (1.0, 4.0))
+    model, hours = bench.model("built-in"), soundfile.info(path).duration / 3600
+    run = bench.run([*ASR, "decode", "-m", model, "--format", "json", path])
+    vocabulary, starts = {*Recognizer.load(model).model.words}, [event.start for event in events]
+    digits = {event for event in events if event.words and {*event.words} <= vocabulary}
+    found, hits = json.loads(run.output)["words"], set()
+    for word in found:
+        event = events[max(bisect(starts, middle := (word["start"] + word["end"]) / 2) - 1, 0)]
+        if event.start <= middle <= event.end and event.words == (word["word"],):
+            hits.add(event)
+    job = f"Spot digits in {60 * hours:.0f} minutes, among {len(events) - len(digits)} other sounds"
+    yield figure(job, "seconds, and peak MB", f"{run.seconds:.1f}, {run.megabytes:.0f}")
+    yield figure(job, "hits", out_of(len(hits), len(digits)))
+    yield figure(job, "false alarms an hour", f"{(len(found) - len(hits)) / hours:.0f}")
+
+
+def long_alignment(bench: Bench) -> Iterator[Row]:
+    path, folder = bench.work / "long.wav", bench.work / "aligned"
+    events = long_recording(path, bench.fsdd[1], 600 * bench.share, (0.05, 0.4))
+    words = tuple(word for event in events for word in event.words)
+    data = bench.manifest("long", [Utterance("long", str(path), words)])
+    align = [*ASR, "align", "-m", bench.model("built-in"), data, "-o", folder, "--format", "ctm"]
+    run = bench.run([*align, "--force"], check=False)
+    lines = [line.split() for line in (folder / "words.ctm").read_text().splitlines()]
+    middles = [float(line[2]) + float(line[3]) / 2 for line in lines]
+    placed = sum(e.start <= middle <= e.end for e, middle in zip(events, middles, strict=True))
+    job = f"Align {soundfile.info(path).duration / 60:.0f} minutes of FSDD's test digits"
+    yield figure(job, "seconds, and peak MB", f"{run.seconds:.1f}, {run.megabytes:.0f}")
+    yield figure(job, "words centred within their own clip", out_of(placed, len(words)))
+
+
+def streaming(bench: Bench) -> Iterator[Row]:
+    yield from _live("AN4's test set", Recognizer.load(bench.model("an4")), bench.an4[1])
+    built_in = Recognizer.load(bench.model("built-in"))
+    yield from _live("Speech Commands' digits", built_in, bench.corpus("speech-commands", "digits"))
+
+
+def one_clip(bench: Bench) -> Iterator[Row]:
+    recognizer = Recognizer.load(bench.model("built-in"))
+    sounds = [read_audio(u.path, RATE)[0] for u in bench.corpus("speech-commands", "digits")]
+    median = np.median([timed(recognizer.decode, sound, RATE)[1] for sound in 3 * sounds])
+    yield figure("A loaded Recognizer, a one-second clip", "median ms", f"{1000 * median:.1f}")
+
+
+def long_recording(
+    path: Path, clips: Sequence[Utterance], seconds: float, pauses: tuple[float, float]
+) -> list[Event]:
+    """Shuffled clips with pauses between them. None returns until all have been used."""
+    rng, events = np.random.default_rng(0), list[Event]()
+    order = rng.permutation(len(clips))
+    with soundfile.SoundFile(path, "w", RATE, 1, "PCM_16") as file:
+        while file.frames < seconds * RATE:
+            clip, start = clips[order[len(events) % len(clips)]], file.frames / RATE
+            file.write(read_audio(clip.path, RATE)[0])
+            events.append(Event(start, file.frames / RATE, clip.words or ()))
+            file.write(rng.normal(0, HISS, round(RATE * rng.uniform(*pauses))))
+    return events
+
+
+def _accepted(recognizer: Recognizer, job: str, utterances: Sequence[Utterance]) -> Row:
+    statuses = [result.status for result in recognizer.decode_all(utterances)]
+    return figure(job, "accepted", out_of(statuses.count("ok"), len(statuses)))
+
+
+def _live(name: str, recognizer: Recognizer, test: Sequence[Utterance]) -> Iterator[Row]:
+    """A delay runs from the recognized end of the last word, and includes the computing."""
+    size, heard, delays = round(CHUNK_SECONDS * RATE), {}, []
+    for utterance in test:
+        sound, stream = _with_pause(utterance), recognizer.stream(RATE, reject=False)
+        results = []
+        for end in range(size, len(sound) + size, size):
+            start = time.perf_counter()
+            ended = stream.feed(sound[end - size : end])
+            now = end / RATE + time.perf_counter() - start
+            delays += [now - result.words[-1].end for result in ended if result.words]
+            results += ended
+        heard[utterance.id] = [w.word for result in results + stream.finish() for w in result.words]
+    whole = {r.id: r.text.split() for r in recognizer.decode_all(test, reject=False)}
+    job, (median, late) = f"Stream {name}", np.quantile(delays, [0.5, 0.95])
+    both = ", ".join(errors(errors_on(test, words)) for words in (heard, whole))
+    yield figure(job, "errors as a stream, and as files", both)
+    yield figure(
+        job, "seconds to a final result: median, 95th centile", f"{median:.2f}, {late:.2f}"
+    )
+
+
+def _with_pause(utterance: Utterance) -> np.ndarray:
+    """The recording, then two seconds of its own quietest tenth of a second."""
+    sound, size = read_audio(utterance.path, RATE)[0], RATE // 10
+    stretches = sound[: len(sound) // size * size].reshape(-1, size)
+    return np.concatenate([sound, np.tile(stretches[stretches.var(axis=1).argmin()], 20)])
