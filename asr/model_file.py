@@ -10,6 +10,7 @@ from asr.acoustic import BACKENDS, backend_class
 from asr.acoustic.scorer import Backend, Scorer, score_batch
 from asr.errors import AsrError, InputError
 from asr.formats.bundle import read_bundle, write_bundle
+from asr.formats.frame_table import MOST_COEFFICIENTS
 from asr.formats.lexicon import Pronunciation
 from asr.formats.text import StrPath
 from asr.frontend.features import BANDS, AudioFrontEnd, TableFrontEnd
@@ -87,17 +88,56 @@ def _assemble(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
 
 def _check(model: Model) -> None:
     """The parts must fit each other, so that a fault shows now and not in the middle of a job."""
-    graph, front_end = model.graph, model.front_end
-    states, labels = len(graph.finals), len(model.scorer.labels)
-    for numbers, limit in (
+    for part, is_sound in (
+        ("front end", _front_end_is_sound),
+        ("lexicon", _units_are_sound),
+        ("graph", _graph_is_sound),
+        ("scorer", _scorer_is_sound),
+        ("tuning", _tuning_is_sound),
+    ):
+        if not is_sound(model):
+            raise ValueError(f"its {part} does not fit the rest")
+
+
+def _front_end_is_sound(model: Model) -> bool:
+    own = model.front_end
+    if isinstance(own, TableFrontEnd):
+        ranges = [(own.width, 1, MOST_COEFFICIENTS)]
+    else:
+        ranges = [(own.rate, 8_000, 192_000), (own.cepstra, 0, BANDS), (own.stack, 1, 100)]
+    ranges.append((own.deltas, 0, 2))
+    return all(isinstance(value, int) and low <= value <= high for value, low, high in ranges)
+
+
+def _units_are_sound(model: Model) -> bool:
+    units = {unit for entries in model.lexicon.values() for e in entries for unit in e.phones}
+    labels = {state.label for states in model.topology.values() for state in states}
+    return units <= {*model.topology} <= {*model.phones} and labels <= {*model.scorer.labels}
+
+
+def _graph_is_sound(model: Model) -> bool:
+    graph, states = model.graph, len(model.graph.finals)
+    columns = (
         (graph.sources, states),
         (graph.targets, states),
-        (graph.labels, labels + 1),
+        (graph.labels, len(model.scorer.labels) + 1),
         (graph.words, len(model.words) + 1),
-    ):
-        if numbers.shape != graph.costs.shape or not ((numbers >= 0) & (numbers < limit)).all():
-            raise ValueError("its graph refers to states or symbols that it lacks")
+    )
+    return (
+        0 <= graph.start < states
+        and all((costs > -np.inf).all() for costs in (graph.costs, graph.finals))
+        and all(c.shape == graph.costs.shape and ((c >= 0) & (c < n)).all() for c, n in columns)
+    )
+
+
+def _scorer_is_sound(model: Model) -> bool:
+    front_end = model.front_end
     frame = np.ones((1, front_end.width if isinstance(front_end, TableFrontEnd) else BANDS), "f4")
     costs = score_batch(model.scorer, *front_end.features(frame, np.array([1])))
-    if costs.shape != (1, labels) or not np.isfinite(costs).all() or not 0 <= graph.start < states:
-        raise ValueError("its parts do not fit each other")
+    return costs.shape == (1, len(model.scorer.labels)) and bool(np.isfinite(costs).all())
+
+
+def _tuning_is_sound(model: Model) -> bool:
+    own = model.calibration
+    numbers = [model.language_weight, model.word_penalty, own.scale, own.threshold, *own.weights]
+    return bool(np.isfinite(numbers).all()) and isinstance(model.card, dict)

@@ -133,11 +133,15 @@ class Recognizer:
         from copy import copy
 
         from asr.decoding.alignment import check_vocabulary
+        from asr.decoding.scoring import check_rate
+        from asr.frontend.audio import audio_info
         from asr.training.adaptation import adapt_model
         from asr.training.recordings import read_recordings
 
         utterances = of_kind(_inputs(data), Utterance, "adaptation needs audio with transcripts")
         check_vocabulary(self.model, [utterance.words or () for utterance in utterances])
+        for path in {utterance.path for utterance in utterances}:
+            check_rate(self.model, audio_info(path).rate, path)
         recordings = read_recordings(utterances, self.model.listener.rate, Workers())
         adapted = copy(self)
         adapted.model = adapt_model(
@@ -166,8 +170,9 @@ class Recognizer:
         return [results[at] for at in range(len(items))]
 
     def _as_source(self, source: Source | np.ndarray, rate: int | None) -> Source:
-        if not isinstance(source, np.ndarray):
+        if not isinstance(source, np.ndarray | list):
             return source
+        source = np.asarray(source)
         if rate is not None:
             return Sound("samples", source, rate)
         if source.ndim == 2 and len(source) and not hasattr(self.model.front_end, "rate"):

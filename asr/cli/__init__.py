@@ -33,7 +33,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the exit would try to flush again
+            sys.stdout = io.StringIO()  # or the exit would try to flush again
             raise click.ClickException(f"{error.filename or 'output'}: {error.strerror}") from None
 
 

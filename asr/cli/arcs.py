@@ -1,5 +1,6 @@
 """`asr arcs`"""
 
+import os
 import sys
 
 import click
@@ -35,8 +36,8 @@ def arcs(
     )
     symbols = phone_symbols(loaded.scorer.labels, loaded.topology)
     write_text(f"{output}/phones.syms", format_symbols(symbols))
-    shards = shards_of(items)
-    done = Workers(jobs, scheduler).map(partial(write_arc_files, loaded, output), shards)
+    shards, folder = shards_of(items), os.path.abspath(output) if scheduler else output
+    done = Workers(jobs, scheduler).map(partial(write_arc_files, loaded, folder), shards)
     failures = [failure for shard in progress(done, "Scoring", len(shards)) for failure in shard]
     for failure in failures:
         complain(*failure)

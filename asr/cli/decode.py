@@ -1,5 +1,6 @@
 """`asr decode`"""
 
+import os
 import sys
 
 import click
@@ -43,11 +44,13 @@ def decode(
         raise click.UsageError("--nbest needs --format text or json")
     from asr.cli.printing import complain, formatted
     from asr.decoding.inputs import gather
+    from asr.decoding.plain_digits import model_for
     from asr.decoding.searcher import Wanted
     from asr.parallel import Workers
     from asr.recognizer import Recognizer
 
-    recognizer, items = Recognizer.load(model, grammar, engine=engine, graph=graph), gather(inputs)
+    items = gather(inputs)
+    recognizer = Recognizer(model_for(items, model), grammar, engine=engine, graph=graph)
     if lattices:
         from asr.decoding.inputs import files_behind
         from asr.formats.output import prepare_folder, write_text
@@ -56,6 +59,7 @@ def decode(
         read = files_behind([*inputs, model, grammar], items)
         prepare_folder(lattices, [item.id for item in items], ".lattice", read)
         write_text(f"{lattices}/words.syms", format_symbols(recognizer.searcher.words))
+        lattices = os.path.abspath(lattices) if scheduler else lattices
     wanted = Wanted(reject, threshold, nbest or 0, lattices, confidences=form in ("json", "ctm"))
     failed = False
     for result in recognizer.results(items, wanted, Workers(jobs, scheduler), adapt):

@@ -52,6 +52,7 @@ def evaluate(
     from asr import evaluation
     from asr.cli.printing import complain
     from asr.decoding.inputs import files_behind, gather
+    from asr.decoding.plain_digits import model_for
     from asr.decoding.searcher import Wanted
     from asr.formats.output import check_output
     from asr.parallel import Workers
@@ -63,7 +64,7 @@ def evaluate(
     if html:
         check_output(html, files_behind([*data, *models, ref, grammar], items))
     recognizers = {
-        path or "built-in": Recognizer.load(path, grammar, engine=engine)
+        path or "built-in": Recognizer(model_for(items, path), grammar, engine=engine)
         for path in models or [None]
     }
     settings = (items, truths, Wanted(reject, threshold), Workers(jobs, scheduler))

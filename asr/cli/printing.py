@@ -27,4 +27,5 @@ def formatted(result: "Result", form: str) -> str:
 
 
 def complain(name: str, reason: object) -> None:
-    print(reason if name in str(reason) else f"{name}: {reason}", file=sys.stderr)
+    text = str(reason) if str(reason).startswith(f"{name}:") else f"{name}: {reason}"
+    print(text.translate(_LINE_BREAKS), file=sys.stderr)

@@ -31,7 +31,7 @@ def score(ref: str, hyp: str, form: str, html: str | None) -> None:
     Both are transcript files, such as `asr decode` prints. REF may also be a corpus; the report
     then has results by speaker, and the web page plays the worst recordings.
     """
-    from asr.corpus import is_corpus, read_corpus
+    from asr.corpus import is_corpus, read_corpus, source_files
     from asr.formats.output import check_output
     from asr.formats.transcripts import read_transcripts
     from asr.report import accuracy
@@ -39,7 +39,8 @@ def score(ref: str, hyp: str, form: str, html: str | None) -> None:
 
     corpus = {utterance.id: utterance for utterance in read_corpus(ref)} if is_corpus(ref) else {}
     if html:
-        check_output(html, [ref, hyp, *(utterance.path for utterance in corpus.values())])
+        lists = source_files(ref) if corpus else []
+        check_output(html, [ref, hyp, *lists, *(utterance.path for utterance in corpus.values())])
     refs = {name: u.words for name, u in corpus.items() if u.words is not None}
     refs, hyps = refs if corpus else read_transcripts(ref), read_transcripts(hyp)
     if not refs:

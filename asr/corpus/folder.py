@@ -50,6 +50,10 @@ def read_folder(folder: str, report: Report) -> Iterator[Utterance]:
     )
 
 
+def transcript_files(folder: str) -> list[str]:
+    return [each.transcript for each in _walk(folder, lambda _: None) if each.transcript]
+
+
 def _from_transcript(recording: _Recording, report: Report) -> Utterance:
     words = None
     try:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import NoReturn
 
-from asr.corpus.folder import read_folder
+from asr.corpus.folder import read_folder, transcript_files
 from asr.corpus.kaldi import kaldi_tables, read_kaldi
 from asr.corpus.manifest import is_manifest, read_manifest
 from asr.corpus.sphinx import read_sphinx, transcription_of
@@ -41,11 +41,11 @@ def read_corpus(path: StrPath, *, report: Report = _raise) -> list[Utterance]:
 
 
 def source_files(path: StrPath) -> list[str]:
-    """The lists that `read_corpus` reads, which no output may replace."""
+    """The text files that `read_corpus` reads, which no output may replace."""
     path = os.fspath(path)
     listing = _listing_in(path) if os.path.isdir(path) else path
     if listing is None:
-        return []
+        return transcript_files(path)
     if listing.lower().endswith("wav.scp"):
         return [listing, *kaldi_tables(listing)]
     if listing.lower().endswith(".fileids"):

@@ -1,6 +1,7 @@
 """What every corpus layout is read into."""
 
 import math
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -23,6 +24,11 @@ class Utterance:
     speaker: str | None = None
     start: float = 0.0
     end: float | None = None
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """A cluster's workers have working folders of their own, so they get the whole path."""
+        path = os.path.abspath(self.path)
+        return Utterance, (self.id, path, self.words, self.speaker, self.start, self.end)
 
 
 def parse_times(start: str, end: str) -> tuple[float, float | None]:

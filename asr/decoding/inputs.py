@@ -33,6 +33,9 @@ class ArcFile(NamedTuple):
     id: str
     path: str
 
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return ArcFile, (self.id, os.path.abspath(self.path))  # as for an Utterance
+
 
 class Unreadable(NamedTuple):
     id: str
@@ -78,11 +81,7 @@ def files_behind(
         if isinstance(source, str | os.PathLike):
             yield source
             yield from source_files(source) if os.path.exists(source) and is_corpus(source) else ()
-    for item in items:
-        if isinstance(item, Utterance):
-            yield from (os.path.splitext(item.path)[0] + suffix for suffix in (".txt", ".lab"))
-        if isinstance(item, Utterance | Frames | ArcFile):
-            yield item.path
+    yield from (item.path for item in items if isinstance(item, Utterance | Frames | ArcFile))
 
 
 def _with_distinct_ids(groups: list[tuple[str, list[Input]]]) -> list[Input]:
@@ -110,14 +109,29 @@ def _inputs_in(path: str) -> list[Input]:
     if not os.path.isdir(path):
         if found := _features_in(path, path):
             return found
-        # Anything else is tried as audio, whose reader knows the remedies.
-        return [*read_corpus(path)] if is_corpus(path) else [Utterance(path, path)]
+        if is_corpus(path):
+            return [*read_corpus(path)]
+        _check_not_text(path)
+        return [Utterance(path, path)]  # the audio reader knows the remedies for the rest
     try:
         return [*read_corpus(path)]
     except InputError:
         if found := _features_in_folder(path):
             return found
         raise
+
+
+def _check_not_text(path: str) -> None:
+    if os.path.exists(path) and not os.path.isfile(path):
+        return  # looking into a pipe would use up its content
+    try:
+        with open(path, "rb") as file:
+            head = file.read(4096)
+    except OSError as error:
+        raise InputError(path, error.strerror or "cannot be read") from None
+    if head and b"\0" not in head and not head.startswith(b"NIST"):
+        kinds = "a frame table (`sent# frame# label C0 ...`), an arc file (`t t+1 LABEL cost`)"
+        raise InputError(path, f"is not audio, {kinds} or a manifest with the header `path text`")
 
 
 def _features_in(path: str, name: str) -> list[Input]:
@@ -143,5 +157,8 @@ def _features_in_folder(folder: str) -> list[Input]:
     for name in sorted((n for n in os.listdir(folder) if not n.startswith(".")), key=by_number):
         path = os.path.join(folder, name)
         if os.path.isfile(path) and not name.endswith(".syms"):
-            groups.append((path, _features_in(path, unquote(os.path.splitext(name)[0]))))
+            try:
+                groups.append((path, _features_in(path, unquote(os.path.splitext(name)[0]))))
+            except InputError as error:
+                groups.append((path, [Unreadable(path, str(error))]))
     return _with_distinct_ids(groups)

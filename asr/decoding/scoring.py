@@ -9,6 +9,7 @@ from asr.acoustic.scorer import score_batch
 from asr.corpus.utterance import Utterance
 from asr.decoding.inputs import Frames, Sound
 from asr.errors import AsrError, InputError
+from asr.formats.frame_table import LARGEST_COEFFICIENT
 from asr.frontend.audio import audio_blocks, audio_info, read_audio, resample, to_mono
 from asr.frontend.features import AudioFrontEnd, mean_power, starts_of
 from asr.model import Model
@@ -98,4 +99,6 @@ def _coefficients(model: Model, item: Frames) -> np.ndarray:
     if item.features.shape[1] != (width := model.front_end.width):
         cause = f"has {item.features.shape[1]} coefficients a frame, and the model needs {width}"
         raise InputError(item.path, cause)
+    if not (abs(item.features) < LARGEST_COEFFICIENT).all():
+        raise InputError(item.path, "a coefficient is NaN, infinite or too large")
     return np.asarray(item.features, np.float32)

@@ -19,4 +19,5 @@ def format_ctm(utterance_id: str, spans: Iterable[Span]) -> str:
 
 def _field(text: str) -> str:
     """White space would split the field, and `;;` would turn the line into a comment."""
-    return re.sub(r"\s|^;|%(?=[0-9A-F]{2})", lambda found: quote(found[0]), text)
+    unsafe = r"\s|^;|%(?=[0-9A-F]{2})|[\udc80-\udcff]"  # the last are a file name's raw bytes
+    return re.sub(unsafe, lambda found: quote(found[0], errors="surrogateescape"), text)

@@ -81,7 +81,9 @@ def prepare_folder(
 
 def file_for_id(folder: StrPath, utterance_id: str, suffix: str) -> Path:
     """A file directly in `folder`. Ids are percent-encoded, so none escapes or collides."""
-    name = "".join(c if c.isalnum() else quote(c, safe=" +,=@") for c in utterance_id)
+    name = "".join(
+        c if c.isalnum() else quote(c, safe=" +,=@", errors="surrogateescape") for c in utterance_id
+    )
     if name.startswith("."):
         name = "%2E" + name[1:]
     if len(name.encode()) > LONGEST_NAME:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from asr.errors import AsrError
 from asr.formats.lexicon import SILENCE, Lexicon
 from asr.graph.binary import to_fst, to_graph
 from asr.graph.compiled import Graph
@@ -29,6 +30,8 @@ class Composer:
     def for_sentence(self, words: Sequence[str]) -> Graph:
         """The graph for forced alignment, whose grammar is one sentence."""
         if not words:
+            if SILENCE not in self.symbols:
+                raise AsrError("this model knows no silence, so every transcript needs a word")
             silence = Graph.of_arcs([(0, 1, self.symbols.index(SILENCE) + 1, 0, 0.0)], {1: 0.0})
             return to_graph(pynini.compose(self.durations, to_fst(silence)))
         ids = [self.word_ids[word] for word in words]

@@ -1,27 +1,20 @@
 """Training from a frame table, whose labels say which phone each frame belongs to."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from asr.acoustic.frames import LabelledFrames
 from asr.decoding.inputs import Frames
+from asr.decoding.plain_digits import digit_lexicon
 from asr.errors import AsrError, InputError
-from asr.formats.lexicon import Lexicon, canonical_phones, read_lexicon
+from asr.formats.lexicon import canonical_phones
 from asr.frontend.features import TableFrontEnd, positions
 from asr.model import Model
 from asr.search.confidence import Calibration
 from asr.training.inventory import mean_stays, topology_for, unit_states
 from asr.training.plan import Plan
 from asr.training.units import pronounceable
-
-
-def digit_lexicon() -> Lexicon:
-    """The eleven digits in ARPAbet. A wheel has `lexicon/` inside the package."""
-    package = Path(__file__).parents[1]
-    folder = package / "lexicon" if (package / "lexicon").is_dir() else package.parent / "lexicon"
-    return read_lexicon(folder / "digits.dict")
 
 
 def train_from_table(sentences: Sequence[Frames], plan: Plan) -> Model:

@@ -1,5 +1,6 @@
 """A whole training run: check the paths, train on whatever the data is, save."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from asr.acoustic import backend_class
 from asr.corpus import Utterance
 from asr.decoding.inputs import Frames, Source, files_behind, gather, of_kind
 from asr.errors import AsrError
-from asr.formats.lexicon import read_lexicon
+from asr.formats.lexicon import Lexicon, read_lexicon
 from asr.formats.output import check_output
 from asr.formats.text import StrPath
 from asr.model import Model
@@ -22,6 +23,7 @@ from asr.training.stages import discard_stages
 __all__ = ["Plan", "run_training"]
 
 WHAT_DATA_IS = "training needs audio with transcripts, or a labelled frame table"
+MOST_UNSPOKEN_WORDS = 5_000
 
 
 def run_training(sources: Sequence[Source], lexicon: StrPath | None, plan: Plan) -> Model:
@@ -39,8 +41,23 @@ def run_training(sources: Sequence[Source], lexicon: StrPath | None, plan: Plan)
         if items and isinstance(items[0], Frames):
             model = train_from_table(of_kind(items, Frames, WHAT_DATA_IS), plan)
         else:
-            model = train_from_audio(of_kind(items, Utterance, WHAT_DATA_IS), plan)
+            utterances = of_kind(items, Utterance, WHAT_DATA_IS)
+            lexicon_in_use = plan.lexicon and _of_usable_size(plan.lexicon, utterances)
+            model = train_from_audio(utterances, replace(plan, lexicon=lexicon_in_use))
     if plan.output:
         save_model(model, plan.output)
         discard_stages(plan.output)
     return model
+
+
+def _of_usable_size(lexicon: Lexicon, utterances: Sequence[Utterance]) -> Lexicon:
+    """A whole language's dictionary would bury the words that matter under look-alikes."""
+    spoken = {word for utterance in utterances for word in utterance.words or ()}
+    if len(lexicon.keys() - spoken) <= MOST_UNSPOKEN_WORDS or spoken - lexicon.keys():
+        return lexicon
+    logging.getLogger("asr").warning(
+        "of the lexicon's %d words, kept the %d in the transcripts; to recognize others too, "
+        "give a lexicon with at most %d more",
+        *(len(lexicon), len(spoken), MOST_UNSPOKEN_WORDS),
+    )
+    return {word: entries for word, entries in lexicon.items() if word in spoken}

@@ -22,6 +22,8 @@ class Stages:
 
     def __init__(self, model_path: StrPath | None, inputs: Iterable[bytes | memoryview]) -> None:
         self.target, digest = Path(model_path) if model_path else None, hashlib.sha256()
+        if self.target and self.target.exists() and not self.target.is_file():
+            self.target = None  # a pipe or device has no folder of ours around it
         if self.target:
             for source in sorted(Path(__file__).parents[1].rglob("*.py")):
                 digest.update(source.read_bytes())  # another version may train differently

@@ -1,0 +1,97 @@
+import json
+from pathlib import Path
+
+import pytest
+import soundfile
+import soxr
+
+
+def reports(cli, line, status=0):
+    output = cli(f"evaluate --format json {line}", status=status).stdout
+    return [json.loads(row) for row in output.splitlines()]
+
+
+def test_models_side_by_side(cli, trained):
+    Path("mog.model").write_bytes(trained("mog").read_bytes())
+    line = "-m commands.model -m mog.model commands-test"
+    assert [(r["model"], r["words"], r["wer"]) for r in reports(cli, f"{line} --no-reject")] == [
+        ("commands.model", 8, 0),
+        ("mog.model", 8, 0),
+    ]
+    text = cli(f"evaluate {line}").stdout
+    assert "mog.model" in text
+    assert "False accepts" in text
+
+
+@pytest.mark.parametrize("data", ["-m table.model test.ascii", "arcs"])
+def test_references_from_a_file(cli, data):
+    cli("arcs -m table.model test.ascii -o arcs")
+    assert "--ref" in cli(f"evaluate {data}", status=1).stderr
+    Path("ref").write_text(Path("test.ref").read_text().replace("TWO", "six") + "99 one\n")
+    [report] = reports(cli, f"{data} --ref ref --html report.html")
+    assert (report["words"], report["substitutions"], report["deletions"]) == (12, 1, 1)
+
+
+def test_rejection_and_its_threshold(cli):
+    line = "-m commands.model commands-test samples"
+    [report] = reports(cli, f"{line} --no-reject --false-accept-rate 0")
+    found = report["rejection"]
+    assert (found["in_grammar"], found["out_of_grammar"], found["false_accepts"]) == (8, 4, 4)
+    [report] = reports(cli, f"{line} --threshold {found['threshold']}")
+    assert (report["rejection"]["false_accepts"], report["rejection"]["false_rejects"]) == (0, 0)
+
+
+def test_a_bad_file_counts_against_the_model_and_errors_get_a_player(cli):
+    Path("samples/seven.wav").write_bytes(b"")
+    Path("samples/three.txt").write_text("two")
+    [report] = reports(cli, "samples --html report.html", status=1)
+    assert (report["deletions"], report["substitutions"]) == (1, 1)
+    assert Path("report.html").read_text().count("<audio") == 1
+
+
+@pytest.fixture
+def other_voice(workspace):
+    for path in Path().glob("commands*/*/*.wav"):
+        soundfile.write(path, soxr.resample(soundfile.read(path)[0], 8000, 7400), 8000)
+
+
+@pytest.mark.parametrize("backend", ["gaussian", "vq", "gmmhmm", "mlp"])
+def test_adapting_to_another_voice(cli, decoded, trained, other_voice, backend):
+    for path in Path("commands").glob("*/*-[3-6].wav"):
+        path.unlink()
+    cli("adapt commands -o new.model -m", trained(backend))
+    before, after = (
+        decoded("commands-test --no-reject -m", model) for model in (trained(backend), "new.model")
+    )
+    assert sum(r["cost"] for r in after) < sum(r["cost"] for r in before)
+    assert sum(r["text"].lower() == Path(r["id"]).parent.name for r in after) >= 7
+    assert "adapted on utterances" in cli("info new.model").stdout
+
+
+def test_adapting_without_transcripts_keeps_speakers_apart(decoded):
+    def write(name, paths):
+        rows = [f"{path},{path.stem[-1]}" for path in paths]
+        Path(name).write_text("\n".join(["path,speaker", *rows, "gone.wav,1"]))
+
+    write("all.csv", sorted(Path("commands-test").glob("*/*.wav")))
+    write("one.csv", sorted(Path("commands-test").glob("*/*-1.wav")))
+    plain, together, alone = (
+        decoded(f"-m commands.model {line}", status=1)
+        for line in ("all.csv", "all.csv --adapt -j 2", "one.csv --adapt")
+    )
+    assert together[::2] == alone
+    assert [r["text"] for r in together] == [r["text"] for r in plain]
+    assert all(a["cost"] < b["cost"] for a, b in zip(together[:-1], plain[:-1], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("adapt commands -o new.model", "lacks: GO NO STOP YES"),
+        ("adapt samples/three.wav -o new.model", "no transcript"),
+        ("adapt -m table.model test.ascii -o new.model", "needs audio"),
+        ("decode -m table.model test.ascii --adapt", "needs audio"),
+    ],
+)
+def test_what_cannot_be_adapted(cli, line, message):
+    assert message in cli(line, status=1).stderr

@@ -1,0 +1,147 @@
+"""Live audio and long recordings."""
+
+import json
+import sys
+import tracemalloc
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import soundfile
+
+import asr
+
+RATE, SAMPLES = 16_000, Path(__file__).parents[2] / "data/samples"
+NAMES = ["seven", "four-one-five", "three", "nine-two-six-zero-eight"]
+TEXTS = [name.replace("-", " ").upper() for name in NAMES]
+
+
+def hiss(seconds):
+    return (10 * np.random.default_rng(0).normal(size=round(RATE * seconds))).astype(np.int16)
+
+
+def spoken(names, pause):
+    clips = [soundfile.read(SAMPLES / f"{name}.wav", dtype="int16")[0] for name in names]
+    return np.concatenate([*(part for clip in clips for part in (hiss(pause), clip)), hiss(pause)])
+
+
+def listen(recognizer, content, size):
+    stream = recognizer.stream(RATE)
+    chunks = (content[at : at + size] for at in range(0, len(content), size))
+    return [result for chunk in chunks for result in stream.feed(chunk)] + stream.finish()
+
+
+@pytest.fixture(scope="module")
+def recognizer():
+    return asr.Recognizer.load()
+
+
+@pytest.fixture(scope="module")
+def talk():
+    return spoken(NAMES, 1.0)
+
+
+def test_chunk_size_never_changes_the_result(recognizer, talk):
+    whole = listen(recognizer, talk, len(talk))
+    assert [(result.id, result.text) for result in whole] == list(zip("0123", TEXTS, strict=True))
+    for content, size in ((talk, 37), (talk / 2**15, 4000), (talk.tobytes(), 333)):
+        assert listen(recognizer, content, size) == whole
+
+
+def test_times_are_those_of_decoding_the_file(recognizer, talk):
+    live = [word for result in listen(recognizer, talk, 800) for word in result.words]
+    for ours, theirs in zip(live, recognizer.decode(talk, RATE).words, strict=True):
+        assert ours[:3] == pytest.approx(theirs[:3], abs=0.15)
+
+
+def test_results_come_soon_after_the_speech_ends(recognizer, talk):
+    stream, delays, guesses = recognizer.stream(RATE), [], set()
+    for at in range(0, len(talk), 160):
+        now = (at + 160) / RATE
+        delays += [now - result.words[-1].end for result in stream.feed(talk[at : at + 160])]
+        if at % 3200 == 0:
+            guesses.add(guess.text if (guess := stream.partial()) else None)
+    assert len(delays) == 4
+    assert max(delays) <= 0.6
+    assert {None, "FOUR", "NINE TWO"} <= guesses
+
+
+def test_finishing_ends_the_utterance_under_way(recognizer):
+    stream = recognizer.stream(RATE)
+    assert stream.feed(spoken(["seven"], 0)) == []
+    assert [result.text for result in stream.finish()] == ["SEVEN"]
+    assert stream.finish() == []
+
+
+def test_silence_and_empty_chunks_give_nothing(recognizer):
+    stream = recognizer.stream(RATE)
+    for chunk in (b"", np.empty(0), np.zeros(3 * RATE), b"\0"):
+        assert stream.feed(chunk) == []
+    assert stream.finish() == []
+    assert not any(result.words for result in listen(recognizer, hiss(5), 800))
+
+
+def test_a_pause_within_a_sentence_of_the_grammar_is_waited_out(tmp_path):
+    (tmp_path / "g").write_text("#JSGF V1.0; grammar g; public <pin> = seven three;")
+    results = listen(asr.Recognizer.load(None, tmp_path / "g"), spoken(NAMES[::2], 0.4), 800)
+    assert [result.text for result in results] == ["SEVEN THREE"]
+
+
+def test_a_long_file_gives_timed_words_in_memory_that_does_not_grow(recognizer, talk, tmp_path):
+    peaks = []
+    for repeats in (3, 9):
+        soundfile.write(tmp_path / "long.flac", np.tile(talk, repeats), RATE)
+        tracemalloc.start()
+        result = recognizer.decode(tmp_path / "long.flac")
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+        assert result.text == " ".join(TEXTS * repeats)
+        rounds = [int(word.start * RATE / len(talk)) for word in result.words]
+        assert rounds == [*np.arange(10 * repeats) // 10]
+    assert peaks[1] < 1.3 * peaks[0]
+
+
+def test_long_speech_without_pauses(recognizer):
+    result = recognizer.decode(spoken(["four-one-five"] * 24, 0), RATE)
+    assert result.text == " ".join(["FOUR ONE FIVE"] * 24)
+
+
+def test_listening_to_standard_input(cli, talk):
+    lines = cli("listen -", stdin=talk.tobytes()).stdout.splitlines()
+    assert lines == [f"{number}\t{text}" for number, text in enumerate(TEXTS)]
+    stop = soundfile.read("commands-test/stop/stop-1.wav", dtype="int16")[0].tobytes()
+    line = "listen - -m commands.model --rate 8000 --format json"
+    assert json.loads(cli(line, stdin=stop).stdout)["text"] == "STOP"
+    assert cli("listen -", stdin=b"").stdout == ""
+
+
+def test_a_wav_file_is_not_raw_pcm(cli):
+    assert "sox" in cli("listen -", stdin=(SAMPLES / "seven.wav").read_bytes(), status=1).stderr
+
+
+def test_the_microphone_until_ctrl_c(cli, talk, monkeypatch):
+    @contextmanager
+    def microphone(rate, frames, *, channels, dtype, callback):
+        assert (rate, channels, dtype) == (RATE, 1, "int16")
+        for at in range(0, len(talk) - RATE, frames):
+            callback(talk[at : at + frames].data, frames, None, None)
+        callback(b"", 0, None, None)
+        yield
+        raise KeyboardInterrupt
+
+    device = SimpleNamespace(RawInputStream=microphone, PortAudioError=OSError)
+    monkeypatch.setitem(sys.modules, "sounddevice", device)
+    assert [line.split("\t")[1] for line in cli("listen").stdout.splitlines()] == TEXTS
+
+
+def test_no_microphone(cli, monkeypatch):
+    def absent(*_, **__):
+        raise LookupError("no default device")
+
+    monkeypatch.setitem(sys.modules, "sounddevice", None)
+    assert "fsm-asr[microphone]" in cli("listen", status=1).stderr
+    device = SimpleNamespace(RawInputStream=absent, PortAudioError=LookupError)
+    monkeypatch.setitem(sys.modules, "sounddevice", device)
+    assert "no default device" in cli("listen", status=1).stderr
