@@ -83,9 +83,12 @@ def long_alignment(bench: Bench) -> Iterator[Row]:
 
 
 def streaming(bench: Bench) -> Iterator[Row]:
-    yield from _live("AN4's test set", Recognizer.load(bench.model("an4")), bench.an4[1])
-    built_in = Recognizer.load(bench.model("built-in"))
-    yield from _live("Speech Commands' digits", built_in, bench.corpus("speech-commands", "digits"))
+    """Without rejection, a click that the stream cuts out by itself has to become a word."""
+    digits = bench.corpus("speech-commands", "digits")
+    for name, model, test in (("AN4", "an4", bench.an4[1]), ("Digits", "built-in", digits)):
+        for reject in (True, False):
+            job = f"{name} as a stream, rejection {'on' if reject else 'off'}"
+            yield from _live(job, Recognizer.load(bench.model(model)), test, reject)
 
 
 def one_clip(bench: Bench) -> Iterator[Row]:
@@ -115,11 +118,13 @@ def _accepted(recognizer: Recognizer, job: str, utterances: Sequence[Utterance])
     return figure(job, "accepted", out_of(statuses.count("ok"), len(statuses)))
 
 
-def _live(name: str, recognizer: Recognizer, test: Sequence[Utterance]) -> Iterator[Row]:
+def _live(
+    job: str, recognizer: Recognizer, test: Sequence[Utterance], reject: bool
+) -> Iterator[Row]:
     """A delay runs from the recognized end of the last word, and includes the computing."""
-    size, heard, delays = round(CHUNK_SECONDS * RATE), {}, []
+    size, heard, whole, delays = round(CHUNK_SECONDS * RATE), {}, {}, []
     for utterance in test:
-        sound, stream = _with_pause(utterance), recognizer.stream(RATE, reject=False)
+        sound, stream = _with_pause(utterance), recognizer.stream(RATE, reject=reject)
         results = []
         for end in range(size, len(sound) + size, size):
             start = time.perf_counter()
@@ -128,10 +133,10 @@ def _live(name: str, recognizer: Recognizer, test: Sequence[Utterance]) -> Itera
             delays += [now - result.words[-1].end for result in ended if result.words]
             results += ended
         heard[utterance.id] = [w.word for result in results + stream.finish() for w in result.words]
-    whole = {r.id: r.text.split() for r in recognizer.decode_all(test, reject=False)}
-    job, (median, late) = f"Stream {name}", np.quantile(delays, [0.5, 0.95])
-    both = ", ".join(errors(errors_on(test, words)) for words in (heard, whole))
-    yield figure(job, "errors as a stream, and as files", both)
+        whole[utterance.id] = recognizer.decode(sound, RATE, reject=reject).text.split()
+    median, late = np.quantile(delays, [0.5, 0.95])
+    both = "; ".join(errors(errors_on(test, words)) for words in (heard, whole))
+    yield figure(job, "errors; those on the same sound as files", both)
     yield figure(
         job, "seconds to a final result: median, 95th centile", f"{median:.2f}, {late:.2f}"
     )
