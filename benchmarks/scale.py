@@ -80,7 +80,8 @@ def large_graph(bench: Bench) -> Iterator[Row]:
     yield figure(job, "seconds to build the graph", f"{seconds:.1f}")
     [run] = bench.in_turn([*ASR, "decode", "-m", path, "--no-reject", bench.manifest("test", test)])
     audio = sum(audio_info(utterance.path).seconds for utterance in test)
-    yield figure(job, "times as fast as real time", f"{audio / run.seconds:.0f}")
+    speeds = f"{audio / run.seconds:.0f}, {audio / run.cpu_seconds:.0f}"
+    yield figure(job, "times as fast as real time, and by CPU time", speeds)
     yield figure(job, "peak MB", f"{run.megabytes:.0f}")
     yield figure(job, "test errors", errors(errors_on(test, heard_in(run.output))))
 
