@@ -17,18 +17,24 @@ def draw(
 ) -> None:
     """Draw an utterance's cost matrix, with the best path through it."""
     from asr.decoding.export import score_input
-    from asr.decoding.inputs import files_behind, gather
+    from asr.decoding.inputs import ArcFile, files_behind, gather
+    from asr.decoding.plain_digits import model_for
     from asr.decoding.searcher import NO_PATH
     from asr.formats.output import check_output
     from asr.recognizer import Recognizer
     from asr.report.figures import draw_cost_matrix
     from asr.search.engine import relative
 
-    recognizer, items = Recognizer.load(model, grammar), gather([source])
+    items = gather([source])
+    recognizer = Recognizer(model_for(items, model), grammar)
     check_output(output, files_behind([source, model, grammar], items))
     if (item := next((each for each in items if name in (None, each.id)), None)) is None:
         raise InputError(source, f"has no utterance {name!r}")
-    searcher, scored = recognizer.searcher, score_input(recognizer.model, item)
+    searcher = recognizer.searcher
+    if isinstance(item, ArcFile):
+        scored = searcher.read_arcs(item.path)
+    else:
+        scored = score_input(recognizer.model, item)
     costs, _ = relative(scored.costs.copy())
     paths = searcher.engine.search(costs, scored.lengths)
     if not len(paths.words):

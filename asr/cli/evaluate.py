@@ -57,7 +57,7 @@ def evaluate(
     from asr.formats.output import check_output
     from asr.parallel import Workers
     from asr.recognizer import Recognizer
-    from asr.report.text import format_report
+    from asr.report.text import format_report, unmatched_notes
 
     items = gather(data)
     truths = evaluation.references(items, ref)
@@ -87,6 +87,8 @@ def evaluate(
         )
     if form == "json":
         for name, each in found.items():
+            for note in unmatched_notes(each.score):
+                click.echo(note, err=True)
             report = {"model": name, **each.score.as_dict(), "rejection": each.rejection.as_dict()}
             click.echo(json.dumps(report))
     else:

@@ -50,6 +50,20 @@ def read_folder(folder: str, report: Report) -> Iterator[Utterance]:
     )
 
 
+def read_recording(path: str, report: Report) -> Utterance:
+    """A file that was named by itself. Its folder's name is not taken for a word."""
+    recording = _Recording((), os.path.basename(path), path, transcript_beside(path))
+    if recording.transcript:
+        return _from_transcript(recording, report)
+    return _from_fsdd_name(recording, _FSDD_NAME.fullmatch(recording.name))
+
+
+def transcript_beside(path: str) -> str | None:
+    stems = (os.path.splitext(path)[0], path)
+    names = (stem + suffix for stem in stems for suffix in (".txt", ".lab", ".TXT", ".LAB"))
+    return next(filter(os.path.isfile, names), None)
+
+
 def transcript_files(folder: str) -> list[str]:
     return [each.transcript for each in _walk(folder, lambda _: None) if each.transcript]
 

@@ -8,7 +8,7 @@ import numpy as np
 from asr.corpus.utterance import Utterance
 from asr.decoding.inputs import ArcFile, Frames, Input, Unreadable
 from asr.decoding.results import Result
-from asr.decoding.scoring import Scored, check_rate, read_input, score
+from asr.decoding.scoring import check_rate, read_input, score
 from asr.decoding.searcher import Searcher, Wanted
 from asr.decoding.stream import Stream
 from asr.errors import AsrError
@@ -67,7 +67,8 @@ class Decoder:
         if isinstance(item, Unreadable):
             raise AsrError(item.reason)
         if isinstance(item, ArcFile):
-            return self._decode_arcs(item)
+            scored = self.searcher.read_arcs(item.path)
+            return self.searcher.results([item.id], scored, self.wanted)[0]
         try:
             read = read_input(self.model, item, LONGEST_SECONDS)
         except TooLong:
@@ -83,13 +84,6 @@ class Decoder:
         step = self.model.front_end.frame_seconds
         seconds = len(read) * step if read.ndim == 2 else len(read) / self.model.listener.rate
         return seconds * max(1 / BATCH_SECONDS, len(self.searcher.labels) / step / BATCH_COSTS)
-
-    def _decode_arcs(self, item: ArcFile) -> Result:
-        from asr.formats.arcs import read_arcs
-
-        costs = self.searcher.in_own_columns(*read_arcs(item.path), item.path)
-        scored = Scored(costs, np.array([len(costs)]), [len(costs) * self.searcher.frame_seconds])
-        return self.searcher.results([item.id], scored, self.wanted)[0]
 
     def _decode_long(self, name: str, blocks: Iterable[np.ndarray]) -> Result:
         """The accepted utterances of a long recording, one after the other."""

@@ -1,5 +1,6 @@
 """The things that can be decoded, and which of them a path holds."""
 
+import logging
 import os
 import re
 from collections import Counter
@@ -8,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from asr.corpus.folder import read_recording, transcript_beside
 from asr.corpus.utterance import Utterance
 from asr.errors import AsrError, InputError
 from asr.formats.audio_names import is_audio
@@ -80,6 +82,8 @@ def files_behind(
     for source in sources:
         if isinstance(source, str | os.PathLike):
             yield source
+            if is_audio(source) and (transcript := transcript_beside(os.fspath(source))):
+                yield transcript
             yield from source_files(source) if os.path.exists(source) and is_corpus(source) else ()
     yield from (item.path for item in items if isinstance(item, Utterance | Frames | ArcFile))
 
@@ -103,7 +107,7 @@ def _renamed(item: Input, name: str) -> Input:
 
 def _inputs_in(path: str) -> list[Input]:
     if is_audio(path) and not os.path.isdir(path):
-        return [Utterance(path, path)]
+        return [read_recording(path, logging.getLogger("asr").warning)]
     from asr.corpus import is_corpus, read_corpus
 
     if not os.path.isdir(path):
@@ -129,7 +133,9 @@ def _check_not_text(path: str) -> None:
             head = file.read(4096)
     except OSError as error:
         raise InputError(path, error.strerror or "cannot be read") from None
-    if head and b"\0" not in head and not head.startswith(b"NIST"):
+    if not head:
+        raise InputError(path, "the file is empty")
+    if b"\0" not in head and not head.startswith(b"NIST"):
         kinds = "a frame table (`sent# frame# label C0 ...`), an arc file (`t t+1 LABEL cost`)"
         raise InputError(path, f"is not audio, {kinds} or a manifest with the header `path text`")
 

@@ -9,13 +9,13 @@ from asr.acoustic.scorer import score_batch
 from asr.corpus.utterance import Utterance
 from asr.decoding.inputs import Frames, Sound
 from asr.errors import AsrError, InputError
-from asr.formats.frame_table import LARGEST_COEFFICIENT
 from asr.frontend.audio import audio_blocks, audio_info, read_audio, resample, to_mono
 from asr.frontend.features import AudioFrontEnd, mean_power, starts_of
 from asr.model import Model
 
 LOWEST_RATE = 8_000
 LONGEST_WHOLE_SECONDS = 3_600  # for jobs that cannot cut a recording at its pauses
+LARGEST_COEFFICIENT = 1e12  # so that sums of squares fit 32 bits
 STEADY = 2.5  # speech changes its power by a larger factor than this; silence and hum do not
 
 
@@ -99,6 +99,10 @@ def _coefficients(model: Model, item: Frames) -> np.ndarray:
     if item.features.shape[1] != (width := model.front_end.width):
         cause = f"has {item.features.shape[1]} coefficients a frame, and the model needs {width}"
         raise InputError(item.path, cause)
+    return usable_coefficients(item)
+
+
+def usable_coefficients(item: Frames) -> np.ndarray:
     if not (abs(item.features) < LARGEST_COEFFICIENT).all():
-        raise InputError(item.path, "a coefficient is NaN, infinite or too large")
+        raise InputError(item.path, f"a coefficient is NaN, or beyond ±{LARGEST_COEFFICIENT:g}")
     return np.asarray(item.features, np.float32)

@@ -132,6 +132,12 @@ class Searcher:
             )
         return arranged
 
+    def read_arcs(self, path: str) -> Scored:
+        from asr.formats.arcs import read_arcs
+
+        costs = self.in_own_columns(*read_arcs(path), path)
+        return Scored(costs, np.array([len(costs)]), [len(costs) * self.frame_seconds])
+
     def allows(self, words: Sequence[str]) -> bool:
         """Whether the graph has a path with these words."""
         graph, ids = self.engine.graph, {word: n for n, word in enumerate(self.words, 1)}

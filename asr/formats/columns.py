@@ -83,7 +83,7 @@ def _plain_rows(text: str) -> list[str]:
 def _first_row(text: str) -> tuple[int, str]:
     """The first line that is data and no title: its offset and text."""
     for line in re.finditer(r".+", text):
-        fields = _FIELD.findall(line[0][:400])
+        fields = _FIELD.findall(line[0][:400].replace("\N{MINUS SIGN}", "-"))
         if any(map(_COUNT.fullmatch, fields[:2])) and not fields[0].startswith("#"):
             # Lenient, so that a damaged first row is reported instead of passing for a title.
             numbers = sum(map(is_number, fields))

@@ -14,7 +14,6 @@ from asr.formats.output import atomic_write
 from asr.formats.text import StrPath
 
 MOST_COEFFICIENTS = 4096
-LARGEST_COEFFICIENT = 1e12  # so that sums of squares fit 32 bits
 LAYOUT = "`sent# frame# label C0 C1 ...`"
 
 
@@ -94,9 +93,7 @@ def _row_fault(fields: list[str], width: int, first: int) -> str | None:
 def _faults(table: np.ndarray, bounds: list[int]) -> Iterator[tuple[int, str]]:
     """What is wrong with a table that has the right shape, as (row index, cause)."""
     ids, frames, labels = table["sentence"], table["frame"], table["label"].tolist()
-    for index in np.flatnonzero(
-        ~(abs(table["features"]) < LARGEST_COEFFICIENT).all(axis=1)
-    ).tolist():
+    for index in np.flatnonzero(~np.isfinite(table["features"]).all(axis=1)).tolist():
         yield index, "a coefficient is NaN, infinite or too large"
     for label in dict.fromkeys(labels):
         if is_number(label) and "." in label:

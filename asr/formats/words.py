@@ -15,12 +15,12 @@ _LOOK_ALIKES = {"’": "'", "‘": "'", "‐": "-", "‑": "-", "\u200b": " "}
 
 def split_words(text: str) -> tuple[str, ...]:
     """Canonical words, without punctuation or sentence marks. DON'T and X-RAY stay whole."""
-    text = canonical(text)
+    text = canonical(_QUOTED.sub(r" \1 ", text))
     if text.replace(" ", "").isalnum():
         return tuple(text.split())
     text = _UNSPOKEN.sub(lambda found: " " if found[0][0] in "<(" else "", text)
     words: list[str] = []
-    for index, piece in enumerate(_WHOLE.split(_QUOTED.sub(r" \1 ", text))):
+    for index, piece in enumerate(_WHOLE.split(text)):
         if index % 2:
             words.append(piece)
         else:

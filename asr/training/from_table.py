@@ -7,6 +7,7 @@ import numpy as np
 from asr.acoustic.frames import LabelledFrames
 from asr.decoding.inputs import Frames
 from asr.decoding.plain_digits import digit_lexicon
+from asr.decoding.scoring import usable_coefficients
 from asr.errors import AsrError, InputError
 from asr.formats.lexicon import canonical_phones
 from asr.frontend.features import TableFrontEnd, positions
@@ -15,6 +16,8 @@ from asr.search.confidence import Calibration
 from asr.training.inventory import mean_stays, topology_for, unit_states
 from asr.training.plan import Plan
 from asr.training.units import pronounceable
+
+LEXICON_ADVICE = "Give --lexicon just the words to recognize, spelled in the table's labels."
 
 
 def train_from_table(sentences: Sequence[Frames], plan: Plan) -> Model:
@@ -29,11 +32,14 @@ def train_from_table(sentences: Sequence[Frames], plan: Plan) -> Model:
     if len(labels) == 1:
         raise AsrError(f"every frame has the label {written[0]}; training needs phone labels")
     lexicon = plan.lexicon or digit_lexicon()
-    lexicon = pronounceable(lexicon, set(labels), needed=lexicon)
+    try:
+        lexicon = pronounceable(lexicon, set(labels), needed=lexicon)
+    except AsrError as error:
+        raise AsrError(f"{error}\n{LEXICON_ADVICE}") from None
     ids = {label: labels.index(name) for label, name in spelling.items()}
     targets = np.array([ids[label] for label in written])
 
-    frames = np.concatenate([sentence.features for sentence in sentences])
+    frames = np.concatenate([usable_coefficients(sentence) for sentence in sentences])
     lengths = np.array([len(sentence.features) for sentence in sentences])
     front_end = TableFrontEnd(frames.shape[1], 2 if plan.deltas is None else plan.deltas)
     scorer = plan.fit(

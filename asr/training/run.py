@@ -7,6 +7,7 @@ from dataclasses import replace
 from threadpoolctl import threadpool_limits
 
 from asr.acoustic import backend_class
+from asr.acoustic.densities import DensityScorer
 from asr.corpus import Utterance
 from asr.decoding.inputs import Frames, Source, files_behind, gather, of_kind
 from asr.errors import AsrError
@@ -23,12 +24,18 @@ from asr.training.stages import discard_stages
 __all__ = ["Plan", "run_training"]
 
 WHAT_DATA_IS = "training needs audio with transcripts, or a labelled frame table"
+NO_TRANSCRIPTS = (
+    "these recordings have no transcripts; give a folder with one subfolder a word, "
+    "recordings with .txt files beside them, or a manifest with the columns path and text"
+)
 MOST_UNSPOKEN_WORDS = 5_000
 
 
 def run_training(sources: Sequence[Source], lexicon: StrPath | None, plan: Plan) -> Model:
     if isinstance(plan.backend, str):
-        backend_class(plan.backend)
+        has_covariances = issubclass(backend_class(plan.backend), DensityScorer)
+        if plan.options.covariance == "full" and not has_covariances:
+            logging.getLogger("asr").warning("%s has no covariances to make full", plan.backend)
     elif plan.output:
         raise AsrError("a model with a scorer of your own cannot be saved; leave out `output`")
     if plan.deltas not in (None, 0, 1, 2) or plan.options.covariance not in ("diag", "full"):
@@ -42,6 +49,8 @@ def run_training(sources: Sequence[Source], lexicon: StrPath | None, plan: Plan)
             model = train_from_table(of_kind(items, Frames, WHAT_DATA_IS), plan)
         else:
             utterances = of_kind(items, Utterance, WHAT_DATA_IS)
+            if all(utterance.words is None for utterance in utterances):
+                raise AsrError(NO_TRANSCRIPTS)
             lexicon_in_use = plan.lexicon and _of_usable_size(plan.lexicon, utterances)
             model = train_from_audio(utterances, replace(plan, lexicon=lexicon_in_use))
     if plan.output:

@@ -28,8 +28,18 @@ def test_references_from_a_file(cli, data):
     cli("arcs -m table.model test.ascii -o arcs")
     assert "--ref" in cli(f"evaluate {data}", status=1).stderr
     Path("ref").write_text(Path("test.ref").read_text().replace("TWO", "six") + "99 one\n")
-    [report] = reports(cli, f"{data} --ref ref --html report.html")
+    result = cli(f"evaluate {data} --ref ref --html report.html --format json")
+    assert "counted as deletions (1): 99" in result.stderr
+    report = json.loads(result.stdout)
     assert (report["words"], report["substitutions"], report["deletions"]) == (12, 1, 1)
+
+
+def test_recordings_named_one_by_one_keep_their_words(cli):
+    Path("samples/seven.wav").rename("7_ann_0.wav")
+    [report] = reports(cli, "samples/four-one-five.wav 7_ann_0.wav")
+    assert (report["words"], report["wer"]) == (4, 0)
+    Path("samples/three.txt").write_bytes(b"\xff")
+    assert cli("decode samples/three.wav").stdout.endswith("THREE\n")
 
 
 def test_rejection_and_its_threshold(cli):
@@ -88,7 +98,7 @@ def test_adapting_without_transcripts_keeps_speakers_apart(decoded):
     ("line", "message"),
     [
         ("adapt commands -o new.model", "lacks: GO NO STOP YES"),
-        ("adapt samples/three.wav -o new.model", "no transcript"),
+        ("adapt commands/go/go-1.wav -o new.model", "no transcript"),
         ("adapt -m table.model test.ascii -o new.model", "needs audio"),
         ("decode -m table.model test.ascii --adapt", "needs audio"),
     ],

@@ -161,6 +161,10 @@ def test_drawings(cli, kind, mark):
 def test_the_cost_matrix_is_drawn(cli):
     cli("draw -m table.model test.ascii --id 2 -o costs.svg")
     assert "THREE" in Path("costs.svg").read_text()
+    cli("arcs -m table.model test.ascii -o arcs")
+    edit("arcs/3.arcs", lambda line: " TH " not in line and line)
+    cli("draw arcs/3.arcs -o costs.svg")
+    assert "FOUR" in Path("costs.svg").read_text()
     assert "'99'" in cli("draw -m table.model test.ascii --id 99 -o x.svg", status=1).stderr
     cli("draw samples/three.wav -o costs.txt", status=1)
     assert not os.path.exists("costs.txt")

@@ -18,7 +18,7 @@ def contents(folder="."):
 @pytest.mark.parametrize("command", COMMANDS.split())
 def test_help(cli, command):
     assert command in cli("--help").stdout
-    assert cli(f"{command} -h").stdout.startswith(f"Usage: asr {command}")
+    assert cli(f"{command} --help").stdout.startswith(f"Usage: asr {command}")
 
 
 @pytest.mark.parametrize(
@@ -28,6 +28,7 @@ def test_help(cli, command):
         "train commands -o commands/go/go-1.wav",
         "train commands --lexicon commands.dict -o commands.dict",
         "train samples -o samples/three.txt",
+        "train samples/three.wav -o samples/three.txt",
         "train list.csv -o list.csv",
         "train train.ascii -o link",
         "features samples -o samples/three.wav",
@@ -96,10 +97,10 @@ def test_output_to_a_full_disk(spawn):
     assert process.returncode == 1
 
 
-def test_audio_from_a_pipe(spawn):
+def test_audio_from_a_pipe_is_sent_to_listen(spawn):
     process = spawn("decode /dev/stdin", stdin=subprocess.PIPE, text=False)
     output, errors = process.communicate(Path("samples/three.wav").read_bytes())
-    assert output == b"/dev/stdin\tTHREE\n" or b"pipe" in errors
+    assert (output, b"asr listen -" in errors) == (b"/dev/stdin\t\n", True)
 
 
 WITHOUT = "import sys; sys.modules.update(dict.fromkeys({!r}.split()))"

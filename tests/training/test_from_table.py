@@ -79,6 +79,17 @@ def test_any_number_of_coefficients(cli):
     assert "1: test.ascii: has 7 coefficients a frame, and the model needs 13" in message
 
 
+def test_typeset_minus_signs_in_the_first_rows(workspace):
+    Path("t").write_text("0 0 _ −1 −2 −3 −4\n1 0 _ 1 2 3 4\n")
+    assert [s.features.sum() for s in read_table("t")] == [-10, 10]
+
+
+def test_coefficients_too_large_to_square(cli):
+    rewrite(lambda s: s._replace(features=s.features * 1e25), "train.ascii", "test.ascii")
+    for line in (TRAIN, "decode -m table.model test.ascii"):
+        assert "beyond" in cli(line, status=1).stderr
+
+
 def test_a_missing_phone_is_named_with_its_word(cli):
     relabel(lambda label: "F" if label == "TH" else label)
     assert "TH in THREE" in cli(TRAIN, status=1).stderr
