@@ -12,18 +12,16 @@ from asr.acoustic.scorer import Options
 from asr.learn.losses import cross_entropy
 from asr.learn.network import Network
 from asr.learn.optimisers import Adam, Muon
-from asr.learn.sequence import label_bigram, mixed, sequence_loss
 from asr.progress import progress
 
 SHARDS = 2  # of each batch; fixed, so that the number of cores does not change the model
-BACKOFF_SHARE = 0.1  # of each frame's target goes to its label's more general label
-WEIGHT_DECAY = 0.05
+BACKOFF_SHARE = 0.2  # of each frame's target goes to its label's more general label
+WEIGHT_DECAY = 0.1
 EFFORT = 0.3
-RATE = 4e-3
-MUON = True
-SIZE = (192, 1024)
-MMI = 0.0
-TOL = 1
+RATE = 8e-3
+# Dividing by the whole prior would favour rare triphones, which are the least well learned.
+PRIOR_POWER = 0.6
+SIZES = ((5_000, (96, 256)), (60_000, (160, 1024)), (np.inf, (192, 1024)))  # frames: width, batch
 
 Examples = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -39,12 +37,9 @@ class Schedule:
     def from_scratch(cls, data: LabelledFrames) -> "Schedule":
         """Work grows with the square root of the data, from seconds to a few minutes."""
         frames = len(data.features)
-        width, batch = (
-            (128, 384) if frames < 5_000 else (192, 768) if frames < 60_000 else (256, 1024)
-        )
-        width, batch = SIZE or (width, batch)
+        width, batch = next(size for most, size in SIZES if frames <= most)
         if data.vary is None:  # without fresh distortions, more passes only learn by heart
-            return cls(12 * frames // 512 + 60, 512, RATE, 128)
+            return cls(12 * frames // 512 + 60, 512, RATE / 2, 96)
         return cls(int(EFFORT * 12_000 * frames**0.5 / batch), batch, RATE, width)
 
     @classmethod
@@ -71,23 +66,15 @@ def train_network(
     """Trains in place, and returns how often each label was the target."""
     rngs = np.random.default_rng([options.seed, schedule.steps]).spawn(SHARDS)
     streams = [_examples(data, schedule.batch_frames // SHARDS, rng) for rng in rngs]
-    optimisers = [
-        (Muon if p.ndim > 1 and MUON else Adam)([p], WEIGHT_DECAY) for p in network.parameters
-    ]
+    optimisers = [(Muon if p.ndim > 1 else Adam)([p], WEIGHT_DECAY) for p in network.parameters]
     seen = np.ones((SHARDS, len(data.labels)))
-
-    if MMI:
-        sample = np.concatenate([next(streams[0])[1] for _ in range(300)])
-        transitions, log_priors = label_bigram(sample, len(data.labels))
 
     def gradients(shard: int) -> list[np.ndarray]:
         features, labels, lengths = next(streams[shard])
         targets = _soft_targets(labels, data.general)
         seen[shard] += targets.sum(axis=0)
         loss = cross_entropy(targets)
-        if MMI:
-            loss = mixed(loss, sequence_loss(labels, transitions, log_priors, TOL), MMI)
-        return network.gradients(standardise(features), loss, lengths, rngs[shard])[1]
+        return network.gradients(standardise(features), loss, lengths)[1]
 
     def update(optimiser: Adam | Muon, rate: float, *parts: np.ndarray) -> None:
         optimiser.step([sum(parts[1:], parts[0])], rate)
@@ -97,7 +84,8 @@ def train_network(
         for step in progress(range(schedule.steps), "Training the network"):
             parts = list(spread(gradients, range(SHARDS)))
             list(spread(update, optimisers, [schedule.rate_at(step)] * len(optimisers), *parts))
-    return (seen.sum(axis=0) / seen.sum()).astype(np.float32)
+    priors = seen.sum(axis=0) ** (PRIOR_POWER if data.vary else 1)
+    return (priors / priors.sum()).astype(np.float32)
 
 
 def _examples(data: LabelledFrames, frames: int, rng: np.random.Generator) -> Iterator[Examples]:

@@ -38,6 +38,7 @@ class AudioFrontEnd:
     stack: int = 1  # this many 10 ms frames make one frame for the scorer
     usual_spectrum: Sequence[float] = (0.0,) * BANDS  # the mean log spectrum of training speech
     usual_frames: float = 50.0  # the amount of speech that is trusted as much as the usual
+    channel: Sequence[float] = (0.0,) * BANDS  # how an adapted-to speaker differs from the usual
 
     @property
     def frame_seconds(self) -> float:
@@ -80,11 +81,12 @@ class AudioFrontEnd:
     def features(self, frames: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Features and their lengths, from `spectra`."""
         logs, means, speech = log_spectra(frames, lengths)
-        means -= np.asarray(self.usual_spectrum, np.float32)
+        channel = np.asarray(self.channel, np.float32)
+        means -= np.asarray(self.usual_spectrum, np.float32) + channel
         # A short word's mean spectrum says more about the word than about the microphone.
         level = means.mean(axis=1, keepdims=True)
         trust = (speech / (speech + self.usual_frames))[:, None]
-        logs -= np.repeat(level + trust * (means - level), lengths, axis=0)
+        logs -= np.repeat(channel + level + trust * (means - level), lengths, axis=0)
         static = logs @ cosine_transform(self.cepstra) if self.cepstra else logs
         features = with_deltas(static, lengths, self.deltas)
         if self.stack == 1:

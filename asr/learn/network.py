@@ -19,7 +19,6 @@ Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]  # outputs -> value and 
 @dataclass
 class Batch:
     lengths: np.ndarray
-    rng: "np.random.Generator | None" = None  # given only in training
 
     @cached_property
     def _room(self) -> tuple[np.ndarray, np.ndarray]:
@@ -74,36 +73,10 @@ class Relu(Fixed):
         return np.maximum(x, 0), lambda g: (g * (x > 0), [])
 
 
-class Normalise(Fixed):
-    """Scales each row to a mean square of 1."""
-
-    def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
-        scale = (np.einsum("nd,nd->n", x, x)[:, None] / x.shape[1] + 1e-6) ** -0.5
-        y = x * scale
-
-        def backward(g: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
-            return scale * (g - y * (np.einsum("nd,nd->n", g, y)[:, None] / x.shape[1])), []
-
-        return y, backward
-
-
 class Sigmoid(Fixed):
     def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
         y = 0.5 + 0.5 * np.tanh(0.5 * x)
         return y, lambda g: (g * y * (1 - y), [])
-
-
-@dataclass
-class Dropout(Fixed):
-    rate: float
-
-    def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
-        if batch.rng is None or not self.rate:
-            return x, lambda g: (g, [])
-        cut = round(256 * self.rate)
-        draws = batch.rng.bit_generator.random_raw(x.size // 8 + 1).view(np.uint8)[: x.size]
-        kept = (draws.reshape(x.shape) >= cut) * x.dtype.type(256 / (256 - cut))
-        return x * kept, lambda g: (g * kept, [])
 
 
 @dataclass
@@ -132,6 +105,29 @@ class Splice(Fixed):
             return total, []
 
         return y.reshape(rows, -1), backward
+
+
+@dataclass
+class Patches(Fixed):
+    """Cuts each row into several, of chosen columns. As a first layer only: it has no gradient."""
+
+    columns: np.ndarray  # (patches, width)
+
+    def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
+        return x.take(self.columns, axis=1).reshape(-1, self.columns.shape[1]), lambda g: (
+            0 * x,
+            [],
+        )
+
+
+@dataclass
+class Regroup(Fixed):
+    """The same numbers in rows of another width."""
+
+    width: int
+
+    def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
+        return x.reshape(-1, self.width), lambda g: (g.reshape(x.shape), [])
 
 
 @dataclass
@@ -170,10 +166,9 @@ class Network:
         x: np.ndarray,
         loss: Loss,
         lengths: np.ndarray | None = None,
-        rng: "np.random.Generator | None" = None,
     ) -> tuple[float, list[np.ndarray]]:
         """The loss, and its gradient for each of `parameters`."""
-        batch = Batch(np.array([len(x)]) if lengths is None else lengths, rng)
+        batch = Batch(np.array([len(x)]) if lengths is None else lengths)
         outputs, backward = self.forward(x, batch)
         value, gradient = loss(outputs)
         return value, backward(gradient)[1]

@@ -17,9 +17,10 @@ from asr.graph.ngram import estimate_bigram
 from asr.model import Model
 from asr.search.confidence import Calibration
 from asr.search.paths import NO_LABEL
-from asr.training.augmentation import GARBAGE, Augmenter
+from asr.training.augmentation import Augmenter
 from asr.training.flat_start import align_from_scratch
 from asr.training.inventory import Inventory, take_inventory, topology_for
+from asr.training.non_words import GARBAGE
 from asr.training.plan import Plan
 from asr.training.recordings import (
     Recording,
@@ -32,6 +33,7 @@ from asr.training.stages import Stages
 from asr.training.tuning import hold_out, tuned
 from asr.training.units import in_context, units_of, whole_word_lexicon
 
+UNTUNED_THRESHOLD = 0.4  # for rejection, when there is too little speech to hold any out
 MOSTLY_SEEN = 0.85  # a first pass on less of the data than this is not built on
 
 
@@ -40,7 +42,9 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
     rate, style = plan.rate or common_rate(utterances), plan.style
     recordings = read_recordings(utterances, rate, plan.workers)
     settings = repr((rate, plan.backend, plan.lexicon, plan.deltas, plan.fixed_durations))
-    settings += repr((plan.options.seed, plan.options.covariance, sorted(plan.vocabulary or ())))
+    settings += repr(
+        (plan.options.seed, plan.options.covariance, plan.roughness, sorted(plan.vocabulary or ()))
+    )
     settings += repr([(r.words, r.speaker, len(r.spectra)) for r in recordings])
     stages = Stages(plan.output, [settings.encode(), *(r.spectra.data for r in recordings)])
 
@@ -54,7 +58,9 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
 
     def frames(chosen: np.ndarray) -> LabelledFrames:
         own, targets = [*compress(recordings, chosen)], [*compress(inventory.targets, chosen)]
-        return labelled_frames(own, targets, inventory.labels, inventory.backoff, front_end)
+        return labelled_frames(
+            own, targets, inventory.labels, inventory.backoff, front_end, plan.roughness
+        )
 
     def bigram(chosen: np.ndarray) -> str:
         transcripts = [
@@ -74,9 +80,13 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
             grammar="word-loop" if plan.vocabulary else "one-word" if isolated else "bigram",
             language_weight=style.language_weight / style.stack,
             bigram=bigram(~held),
-            calibration=Calibration(style.posterior_scale),
+            calibration=Calibration(style.posterior_scale, threshold=UNTUNED_THRESHOLD),
         )
-        return tuned(model, list(compress(recordings, held)), rng) if held.any() else model
+        return (
+            tuned(model, list(compress(recordings, held)), rng, plan.roughness)
+            if held.any()
+            else model
+        )
 
     model = stages.first_pass(first_pass)
     scorer = model.scorer
@@ -105,6 +115,7 @@ def labelled_frames(
     labels: Sequence[str],
     backoff: np.ndarray | None,
     front_end: AudioFrontEnd,
+    roughness: float = 1.0,
 ) -> LabelledFrames:
     """`targets` has a label for every 10 ms of each recording."""
     features, lengths = features_of(recordings, front_end)
@@ -113,7 +124,7 @@ def labelled_frames(
     vary = None
     if GARBAGE in labels:
         vary = Augmenter(
-            recordings, targets, front_end, labels.index(SILENCE), labels.index(GARBAGE)
+            recordings, targets, front_end, labels.index(SILENCE), labels.index(GARBAGE), roughness
         )
     return LabelledFrames(labels, features, middles, lengths, backoff, vary)
 

@@ -9,8 +9,8 @@ from asr.acoustic.scorer import Scorer, Style
 from asr.formats.lexicon import SILENCE, Lexicon
 from asr.frontend.features import positions
 from asr.graph.topology import State, Topology, chain
-from asr.training.augmentation import GARBAGE
 from asr.training.flat_start import STATES
+from asr.training.non_words import GARBAGE
 from asr.training.units import pronounceable, renamed, units_of
 
 FEWEST_EXAMPLES = 5  # of a triphone; a rarer one is replaced by its phone

@@ -22,6 +22,7 @@ class Plan:
     fixed_durations: bool = False
     workers: Workers = field(default_factory=Workers)
     output: StrPath | None = None  # finished stages are kept beside it
+    roughness: float = 1.0  # of the augmentation; see Distorter
     rate: int | None = None  # by default, the highest that every recording has
     # Other words only teach the scorer what to turn away. The default grammar is then a loop.
     vocabulary: Collection[str] | None = None

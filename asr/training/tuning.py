@@ -15,13 +15,14 @@ from asr.report.accuracy import correct_words, count_errors
 from asr.search.confidence import Calibration, WordFrames
 from asr.search.engine import Engine, relative
 from asr.search.paths import Paths
-from asr.training.augmentation import Distorter
+from asr.training.distortion import Distorter
 from asr.training.recordings import Recording, features_of
 
 HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT_FRAMES = 0.1, 12, 30_000
 WORD_COSTS = (0, 1.5, 3, 4.5, 6.5, 9, 12, 16)  # in units of the backend's language weight
 LANGUAGE_WEIGHTS = (0.5, 0.7, 1, 1.4, 2)  # likewise
 FALSE_REJECTS = 0.015
+HIGHEST_THRESHOLD = 0.85  # new speakers score lower than held-out ones, and so does one odd word
 
 
 def hold_out(recordings: Sequence[Recording], rng: np.random.Generator) -> np.ndarray:
@@ -69,12 +70,14 @@ class Trial:
         return frames.evidence(self.costs, scale), np.array(right, bool), paths.word_utterances
 
 
-def tuned(model: Model, held: Sequence[Recording], rng: np.random.Generator) -> Model:
+def tuned(
+    model: Model, held: Sequence[Recording], rng: np.random.Generator, roughness: float
+) -> Model:
     """Clean speech alone has too few errors to go by, so distorted copies are added."""
     others = [replace(r, words=()) for r in held if model.lexicon.keys().isdisjoint(r.words)]
     if not (held := [r for r in held if r.words and model.lexicon.keys() >= {*r.words}]):
         return model
-    distort = Distorter(model.listener)
+    distort = Distorter(model.listener, roughness)
     harder = [replace(recording, spectra=distort(recording.spectra, rng)) for recording in held]
     sentences = [*held, *harder]
     if model.grammar == "one-word":
@@ -135,4 +138,4 @@ def _calibrate(
     )
     good_ones = sure[good >= 0.5]
     threshold = np.quantile(good_ones, FALSE_REJECTS) if len(good_ones) else 0
-    return replace(calibration, threshold=round(float(threshold), 3))
+    return replace(calibration, threshold=min(round(float(threshold), 3), HIGHEST_THRESHOLD))

@@ -10,12 +10,12 @@ from voices import synthesize
 from asr.acoustic.scorer import Options
 from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import fetch
+from asr.decoding.plain_digits import digit_lexicon
 from asr.formats.lexicon import Lexicon, read_lexicon
 from asr.model_file import save_model
 from asr.parallel import Workers
 from asr.report.experiment import Experiment, recipe
 from asr.training.from_audio import train_from_audio
-from asr.training.from_table import digit_lexicon
 from asr.training.plan import Plan
 
 CREDITS = (
@@ -41,7 +41,9 @@ def training_data(voices: Path) -> list[Utterance]:
 def pronunciations(words: set[str]) -> Lexicon:
     """The digits' are ours. The other words only teach what to reject; CMUdict spells them."""
     cmudict = read_lexicon(str(files("pocketsphinx") / "model/en-us/cmudict-en-us.dict"))
-    return {word: cmudict[word] for word in sorted(words & cmudict.keys())} | digit_lexicon()
+    lexicon = {word: cmudict[word] for word in sorted(words & cmudict.keys())} | digit_lexicon()
+    # OH is one vowel, which any hesitation or drawl resembles, so it must be heard clearly.
+    return lexicon | {"OH": tuple(entry._replace(probability=1e-4) for entry in lexicon["OH"])}
 
 
 @recipe("builtin_model")
@@ -59,7 +61,14 @@ def main(experiment: Experiment, voices: Path | None) -> None:
     workers = Workers(None)
     options = Options(experiment.seed, threads=workers.cores)
     plan = Plan(
-        "mlp", lexicon, None, options, workers=workers, rate=8000, vocabulary=[*digit_lexicon()]
+        "mlp",
+        lexicon,
+        None,
+        options,
+        workers=workers,
+        roughness=2.0,
+        rate=8000,
+        vocabulary=[*digit_lexicon()],
     )
     model = train_from_audio(utterances, plan)
     model = replace(model, card=model.card | {"trained on": CREDITS})

@@ -7,9 +7,9 @@ from asr.learn.losses import cross_entropy
 from asr.learn.network import (
     Batch,
     Dense,
-    Dropout,
     Network,
-    Normalise,
+    Patches,
+    Regroup,
     Relu,
     Residual,
     Sigmoid,
@@ -29,22 +29,20 @@ LAYERS = {
     "dense": dense(3, 2),
     "relu": Relu(),
     "sigmoid": Sigmoid(),
-    "normalise": Normalise(),
-    "dropout": Dropout(0.4),
-    "no dropout": Dropout(0.0),
+    "regroup": Network([Regroup(1), dense(1, 2), Regroup(6)]),
     "splice": Splice([-2, 0, 1]),
     "lopsided splice": Splice([3, 1, 1]),
     "splice past all rows": Splice([-20, 13, 12]),
     "mean": MeanPool(),
     "residual": Residual([dense(3, 4), Relu(), dense(4, 3)]),
     "residual ending in a splice": Residual([dense(3, 1), Splice([-1, 0, 2])]),
-    "residual of nothing": Residual([Dropout(0.0)]),
+    "residual of nothing": Residual([]),
     "nested residual": Residual([Residual([Splice([1]), dense(3, 3)]), Sigmoid()]),
     "everything": Network(
         [
             Splice([-1, 0, 1]),
             dense(9, 4),
-            Residual([Splice([-2, 2]), dense(8, 4), Relu(), Dropout(0.25)]),
+            Residual([Splice([-2, 2]), dense(8, 4), Relu()]),
             Sigmoid(),
             MeanPool(),
             dense(4, 2),
@@ -58,8 +56,8 @@ def test_gradients_match_finite_differences(name, rng, finite_differences):
     layer, x = LAYERS[name], rng.normal(size=(LENGTHS.sum(), 3))
     original = x.copy()
 
-    def forward():  # a new generator each time, so that dropout repeats its mask
-        return layer.forward(x, Batch(LENGTHS, np.random.default_rng(1)))
+    def forward():
+        return layer.forward(x, Batch(LENGTHS))
 
     y, backward = forward()
     pull = rng.normal(size=y.shape)
@@ -111,20 +109,18 @@ def test_residual_adds_its_input():
     assert_array_equal(Residual([Relu()]).predict(np.array([[-1.0, 2.0]])), [[-1, 4]])
 
 
-@pytest.mark.parametrize("rate", [0.1, 0.5, 0.9])
-def test_dropout_keeps_the_mean_and_acts_only_in_training(rate, rng):
-    x = np.ones((999, 201))
-    y, _ = Dropout(rate).forward(x, Batch(np.array([999]), rng))
-    assert (y == 0).mean() == pytest.approx(rate, abs=0.01)
-    assert y.mean() == pytest.approx(1, abs=0.03)
-    assert_array_equal(Network([Dropout(rate)]).predict(x), x)
+def test_patches_with_one_dense_layer_are_a_convolution(rng):
+    x, layer = rng.normal(size=(5, 9)), dense(3, 1)
+    network = Network([Patches(np.arange(7)[:, None] + np.arange(3)), layer, Regroup(7)])
+    wanted = [np.correlate(row, layer.weights[:, 0]) + layer.bias for row in x]
+    np.testing.assert_allclose(network.predict(x), wanted)
 
 
 def test_single_precision_stays_single(rng):
-    block = Residual([Dense.random(4, 4, rng), Relu(), Dropout(0.2), Sigmoid()])
+    block = Residual([Dense.random(4, 4, rng), Relu(), Sigmoid()])
     network = Network([Splice([-1, 1]), block, MeanPool(), Dense.random(4, 2, rng)])
     x = rng.normal(size=(LENGTHS.sum(), 2)).astype(np.float32)
-    _, gradients = network.gradients(x, cross_entropy(np.array([0, 1, 1, 0])), LENGTHS, rng)
+    _, gradients = network.gradients(x, cross_entropy(np.array([0, 1, 1, 0])), LENGTHS)
     assert {gradient.dtype for gradient in gradients} == {np.dtype(np.float32)}
 
 

@@ -1,0 +1,84 @@
+"""Other voices, rooms and microphones, imitated on mel power spectra, where that is cheap."""
+
+import numpy as np
+
+from asr.frontend.features import BANDS, AudioFrontEnd, cosine_transform, mean_power
+
+WARP, WARP_BEND = 0.18, 0.05  # log frequency ratios: for the whole spectrum, and band by band
+PITCH, ENVELOPE_CEPSTRA = 0.3, 16  # a further log ratio, for the detail beyond these cepstra
+CHANNEL = 0.4  # the spread of the microphone's log gain
+NOISE_DECIBELS = (15, 65)  # below the loudest frame
+REVERBERATION_CHANCE, NOISE_CHANCE, NARROW_BAND_CHANCE = 0.1, 0.35, 0.06
+
+
+class Distorter:
+    """Leaves the words and their times alone.
+
+    `roughness` scales the noise, echo and colouring: 2 suits a model for unknown rooms.
+    """
+
+    def __init__(self, front_end: AudioFrontEnd, roughness: float = 1.0) -> None:
+        self.roughness = roughness
+        rng, self.peaks = np.random.default_rng(0), front_end.band_edges[1:-1]
+        self.warps = np.stack([self._voice(rng) for _ in range(500)])
+        hiss, _ = front_end.spectra([rng.standard_normal(20 * front_end.rate, np.float32)])
+        self.hiss = hiss / hiss.mean(axis=0)
+        self.ripples = cosine_transform(9).T[1:] * (BANDS / 2 / np.arange(1, 9)[:, None]) ** 0.5
+
+    def __call__(self, spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        peak = mean_power(spectra).max()
+        logs = np.log(spectra / peak + 1e-8) @ self.warps[rng.integers(len(self.warps))]
+        spectra = np.exp(logs + self.roughness * CHANNEL * rng.random() * self._curve(rng))
+        if rng.random() < self.roughness**2 * REVERBERATION_CHANCE:
+            spectra = _reverberated(spectra, rng)
+        if rng.random() < self.roughness * NOISE_CHANCE:
+            level = 10 ** (-rng.uniform(*NOISE_DECIBELS) / 10 / self.roughness**0.5)
+            spectra += level * mean_power(spectra).max() * self.noise(len(spectra), rng)
+        if rng.random() < NARROW_BAND_CHANCE:
+            low, high = rng.uniform(0, 300), rng.uniform(3300, 4300)
+            gain = 1 / (1 + (self.peaks / high) ** 80) / (1 + (low / self.peaks) ** 6)
+            spectra *= np.float32(gain + 1e-9)
+        return spectra
+
+    def noise(self, frames: int, rng: np.random.Generator) -> np.ndarray:
+        """Coloured noise of mean power about 1, steady or coming and going."""
+        colour = np.exp(self._curve(rng))
+        noise = self.hiss.take(rng.integers(len(self.hiss)) + np.arange(frames), 0, mode="wrap")
+        noise *= colour / colour.mean()
+        if rng.random() < 0.4:
+            swell = np.exp(rng.uniform(0, 2) * wander(frames, rng.uniform(3, 30), rng))
+            noise *= (swell / swell.mean())[:, None]
+        return noise
+
+    def _curve(self, rng: np.random.Generator) -> np.ndarray:
+        return (rng.standard_normal(len(self.ripples)) @ self.ripples).astype(np.float32)
+
+    def _voice(self, rng: np.random.Generator) -> np.ndarray:
+        """A matrix that moves a log spectrum's formants, and apart from them its harmonics."""
+        ratio = np.exp(rng.uniform(-WARP, WARP) + WARP_BEND * wander(BANDS, 10, rng))
+        fine = cosine_transform(BANDS)[:, ENVELOPE_CEPSTRA:]
+        harmonics = fine @ fine.T * np.clip((1400 - self.peaks) / 600, 0, 1)
+        pitch = rng.uniform(0.5, 1.3) * self._warp(ratio * np.exp(rng.uniform(-PITCH, PITCH)))
+        return ((np.eye(BANDS) - harmonics) @ self._warp(ratio) + harmonics @ pitch).astype("f4")
+
+    def _warp(self, ratio: np.ndarray) -> np.ndarray:
+        """Cubic interpolation between bands."""
+        places = np.interp(self.peaks * ratio, self.peaks, np.arange(BANDS))
+        far = np.abs(np.arange(BANDS)[:, None] - places)
+        inner, outer = (1.5 * far - 2.5) * far**2 + 1, -0.5 * (far - 1) * (far - 2) ** 2
+        kernel = np.select([far < 1, far < 2], [inner, outer])
+        return (kernel / kernel.sum(axis=0)).astype(np.float32)
+
+
+def wander(count: int, spacing: float, rng: np.random.Generator) -> np.ndarray:
+    """A random curve that takes a new standard normal value every `spacing` steps."""
+    knots = rng.standard_normal(int(count / spacing) + 3)
+    return np.interp(np.arange(count) / spacing + rng.random(), np.arange(len(knots)), knots)
+
+
+def _reverberated(spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    decay, echo = 1e-6 ** (0.01 / rng.uniform(0.15, 0.8)), spectra.copy()  # 60 dB in that time
+    for delay in (1, 2, 4, 8, 16, 32):  # together an exponential tail of 64 frames
+        echo[delay:] += decay**delay * echo[:-delay]
+    spectra[1:] += (1 - decay) * 10 ** rng.uniform(-1.3, 0.2) * echo[:-1]
+    return spectra
