@@ -31,6 +31,7 @@ class MlpScorer(Backend):
     filters: int = 0
     style = Style(
         states=2,
+        part_frames=6,
         cepstra=0,
         deltas=0,
         stack=3,

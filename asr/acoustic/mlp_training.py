@@ -17,7 +17,7 @@ from asr.progress import progress
 SHARDS = 2  # of each batch; fixed, so that the number of cores does not change the model
 BACKOFF_SHARE = 0.2  # of each frame's target goes to its label's more general label
 WEIGHT_DECAY = 0.1
-EFFORT = 0.3
+EFFORT = 12_000  # frames trained on, for each square root of the frames in the data
 RATE = 8e-3
 # Dividing by the whole prior would favour rare triphones, which are the least well learned.
 PRIOR_POWER = 0.6
@@ -40,7 +40,7 @@ class Schedule:
         width, batch = next(size for most, size in SIZES if frames <= most)
         if data.vary is None:  # without fresh distortions, more passes only learn by heart
             return cls(12 * frames // 512 + 60, 512, RATE / 2, 96)
-        return cls(int(EFFORT * 12_000 * frames**0.5 / batch), batch, RATE, width)
+        return cls(int(EFFORT * frames**0.5 / batch), batch, RATE, width)
 
     @classmethod
     def finishing(cls, data: LabelledFrames) -> "Schedule":

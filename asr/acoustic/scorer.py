@@ -33,6 +33,7 @@ class Style:
     """How a backend is best fed and weighed."""
 
     states: int = 3  # labels a unit, when training from audio
+    part_frames: int = 8  # without a lexicon, a word has a unit for about this many 10 ms
     cepstra: int = 13
     deltas: int = 2
     stack: int = 1

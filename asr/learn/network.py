@@ -114,10 +114,8 @@ class Patches(Fixed):
     columns: np.ndarray  # (patches, width)
 
     def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
-        return x.take(self.columns, axis=1).reshape(-1, self.columns.shape[1]), lambda g: (
-            0 * x,
-            [],
-        )
+        patches = x.take(self.columns, axis=1).reshape(-1, self.columns.shape[1])
+        return patches, lambda g: (np.zeros_like(x), [])
 
 
 @dataclass

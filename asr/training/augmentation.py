@@ -7,14 +7,17 @@ import numpy as np
 
 from asr.frontend.features import AudioFrontEnd, mean_power, stacked_rows
 from asr.training.distortion import Distorter, wander
-from asr.training.non_words import FADE, Example, non_word
+from asr.training.non_words import FADE, non_word
 from asr.training.recordings import Recording
 
 TEMPO, TEMPO_SWING = 0.25, 0.12  # log ratios: for the utterance, and within it
 LONGEST_PAUSE = 30  # frames
+CLIPPED = 7  # frames of speech that a late start or early stop may cut off
 JOINED_FRAMES = 120  # shorter utterances are sometimes strung together
 JOIN_CHANCE, TRIM_CHANCE, PAUSE_CHANCE = 0.15, 0.5, 0.3
-NON_WORD_CHANCE, NO_SPEECH_CHANCE = 0.15, 0.015
+NON_WORD_CHANCE, NO_SPEECH_CHANCE = 0.12, 0.015
+
+Example = tuple[np.ndarray, np.ndarray]  # spectra, and a label for each frame
 
 
 class Augmenter:
@@ -67,18 +70,16 @@ class Augmenter:
         for _ in range(rng.integers(1, 4)):
             spectra, labels = self.examples[self._fellow(number, rng)]
             if (spoken := labels != self.silence).sum() >= 4 * FADE:
-                logs = np.log(spectra[spoken] / mean_power(spectra).max() + 1e-8)
-                speeches.append((logs, labels[spoken]))
+                speeches.append(np.log(spectra[spoken] / mean_power(spectra).max() + 1e-8))
         spectra, labels = self.examples[number]
         if not speeches or not len(spoken := np.flatnonzero(labels != self.silence)):
             return None
-        logs, odd = non_word(speeches, self.garbage, rng)
         before = slice(max(spoken[0] - rng.integers(20), 0), spoken[0])
         after = slice(spoken[-1] + 1, spoken[-1] + 1 + rng.integers(20))
-        sound = np.exp(logs) * mean_power(spectra).max()
+        sound = np.exp(non_word(speeches, rng)) * mean_power(spectra).max()
         return (
             np.concatenate([spectra[before], sound, spectra[after]]),
-            np.concatenate([labels[before], odd, labels[after]]),
+            np.concatenate([labels[before], np.full(len(sound), self.garbage), labels[after]]),
         )
 
     def _fellow(self, number: int, rng: np.random.Generator) -> int:
@@ -89,7 +90,8 @@ class Augmenter:
         spectra, labels = self.examples[number]
         spoken = np.flatnonzero(labels != self.silence)
         if len(spoken) and rng.random() < TRIM_CHANCE:
-            kept = slice(max(spoken[0] - rng.integers(8), 0), spoken[-1] + 1 + rng.integers(8))
+            before, after = rng.integers(-min(CLIPPED, len(spoken) // 4), 10, size=2)
+            kept = slice(max(spoken[0] - before, 0), spoken[-1] + 1 + after)
             spectra, labels = spectra[kept], labels[kept]
         if rng.random() < PAUSE_CHANCE:
             before, after = rng.integers(LONGEST_PAUSE, size=2)

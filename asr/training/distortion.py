@@ -4,10 +4,10 @@ import numpy as np
 
 from asr.frontend.features import BANDS, AudioFrontEnd, cosine_transform, mean_power
 
-WARP, WARP_BEND = 0.18, 0.05  # log frequency ratios: for the whole spectrum, and band by band
+WARP, WARP_BEND = 0.15, 0.04  # log frequency ratios: for the whole spectrum, and band by band
 PITCH, ENVELOPE_CEPSTRA = 0.3, 16  # a further log ratio, for the detail beyond these cepstra
-CHANNEL = 0.4  # the spread of the microphone's log gain
-NOISE_DECIBELS = (15, 65)  # below the loudest frame
+CHANNEL = 0.3  # the spread of the microphone's log gain
+NOISE_DECIBELS = (18, 65)  # below the loudest frame
 REVERBERATION_CHANCE, NOISE_CHANCE, NARROW_BAND_CHANCE = 0.1, 0.35, 0.06
 
 

@@ -144,7 +144,7 @@ def _aligned(
     if plan.lexicon:
         lexicon, phones_of = in_context(plan.lexicon)
     else:
-        lexicon = whole_word_lexicon(recordings)
+        lexicon = whole_word_lexicon(recordings, plan.style.part_frames)
         phones_of = {unit: unit for unit in [SILENCE, *units_of(lexicon)]}
     spoken = {word: lexicon[word] for word in sorted({w for r in recordings for w in r.words})}
     units = list(dict.fromkeys([SILENCE, *units_of(spoken)]))

@@ -12,7 +12,6 @@ from asr.formats.lexicon import SILENCE, Lexicon, Pronunciation
 from asr.frontend.features import mean_power, speech_weights
 from asr.training.recordings import Recording
 
-FRAMES_A_PART = 8
 FEWEST_PARTS, MOST_PARTS = 2, 16
 EDGE = "#"
 
@@ -22,7 +21,7 @@ def loud_frames(recording: Recording) -> np.ndarray:
     return speech_weights(power, np.array([len(power)])) > 0
 
 
-def whole_word_lexicon(recordings: Sequence[Recording]) -> Lexicon:
+def whole_word_lexicon(recordings: Sequence[Recording], part_frames: int) -> Lexicon:
     """Each word is a row of units of its own, as many as its usual length calls for."""
     frames = defaultdict(list)
     for recording in recordings:
@@ -31,7 +30,7 @@ def whole_word_lexicon(recordings: Sequence[Recording]) -> Lexicon:
             frames[word].append(spoken * (len(word) + 2) / letters)
     lexicon: Lexicon = {}
     for word in sorted(frames):
-        parts = min(max(round(median(frames[word]) / FRAMES_A_PART), FEWEST_PARTS), MOST_PARTS)
+        parts = min(max(round(median(frames[word]) / part_frames), FEWEST_PARTS), MOST_PARTS)
         lexicon[word] = (Pronunciation(tuple(f"{word}.{n}" for n in range(1, parts + 1))),)
     return lexicon
 
