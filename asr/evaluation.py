@@ -1,6 +1,7 @@
 """Decoding a test set, and measuring the results against its transcripts."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from asr.corpus import Utterance, is_corpus, read_corpus
@@ -85,7 +86,11 @@ def clip_of(recognizer: Recognizer, item: Input, result: Result) -> Clip | None:
     if not isinstance(item, Utterance) or result.status == "error":
         return None
     model = recognizer.model
-    [alignment] = align_inputs(model, [(item, [word.word for word in result.words])])
-    if not alignment.seconds:
+    try:
+        clip = Clip(read_input(model, item), model.listener.rate, result.words)
+    except AsrError:
         return None
-    return Clip(read_input(model, item), model.listener.rate, result.words, alignment.phones)
+    with suppress(AsrError):  # phones need pynini, and the page does not
+        [alignment] = align_inputs(model, [(item, [word.word for word in result.words])])
+        clip = clip._replace(phones=alignment.phones)
+    return clip

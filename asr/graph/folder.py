@@ -42,6 +42,8 @@ def write_folder(
     if drawing not in (None, "dot") and not shutil.which("dot"):
         raise AsrError("pictures need Graphviz's `dot` program; install it, or use --draw dot")
     folder, phones, undrawn = make_folder(path), composer.symbols, []
+    if edited := ", ".join(sorted(_edited(folder, _read_notes(folder / NOTES)[1]))):
+        raise InputError(path, f"your own {edited} would be lost; choose another folder")
     machines = (
         (composer.durations, phones, phones),
         (composer.pronunciations, phones, words),
@@ -66,9 +68,7 @@ def read_folder(path: StrPath) -> GraphFolder:
     folder = Path(path)
     phones, words = read_symbols(folder / "phones.syms"), read_symbols(folder / "words.syms")
     frame_seconds, digests = _read_notes(folder / NOTES)
-    edited = {
-        n for n, old in digests.items() if (folder / n).is_file() and _digest(folder / n) != old
-    }
+    edited = _edited(folder, digests) if digests else set()
     if WHOLE in edited and len(edited) > 1:
         others = ", ".join(sorted(edited - {WHOLE}))
         raise InputError(path, f"both {WHOLE} and {others} were edited; remove the one not meant")
@@ -83,6 +83,12 @@ def read_folder(path: StrPath) -> GraphFolder:
             raise InputError(path, "its three transducers have no path in common")
         check_no_negative_cycle(fst, path)
     return GraphFolder(to_graph(fst), phones, words, frame_seconds)
+
+
+def _edited(folder: Path, digests: dict[str, str]) -> set[str]:
+    """The transducers that are not as they were written."""
+    present = (name for name in (*PARTS, WHOLE) if (folder / name).is_file())
+    return {name for name in present if _digest(folder / name) != digests.get(name)}
 
 
 def _read_notes(path: Path) -> tuple[float, dict[str, str]]:

@@ -168,3 +168,11 @@ def test_the_cost_matrix_is_drawn(cli):
     assert "'99'" in cli("draw -m table.model test.ascii --id 99 -o x.svg", status=1).stderr
     cli("draw samples/three.wav -o costs.txt", status=1)
     assert not os.path.exists("costs.txt")
+
+
+def test_writing_again_never_loses_an_edit(cli, workspace):
+    cli("graph -m table.model -o folder")
+    cli("graph -m table.model -g word-loop -o folder")
+    (workspace / "folder/grammar.txt").write_text("0 1 SIX\n1\n")
+    assert "grammar.txt would be lost" in cli("graph -m table.model -o folder", status=1).stderr
+    assert (workspace / "folder/grammar.txt").read_text() == "0 1 SIX\n1\n"
