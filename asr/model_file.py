@@ -21,6 +21,7 @@ from asr.search.confidence import Calibration
 
 FORMAT_VERSION = 1
 BUILT_IN_MODEL = os.path.join(os.path.dirname(__file__), "digits.model")
+STARTER_MODEL = os.path.join(os.path.dirname(__file__), "starter.model")  # for tiny corpora
 _AS_THEY_ARE = ("phones", "grammar", "language_weight", "word_penalty", "bigram", "card")
 
 

@@ -29,8 +29,9 @@ class Event(NamedTuple):
 
 def rejection(bench: Bench) -> Iterator[Row]:
     built_in = Recognizer.load(bench.model("built-in"))
-    for part in ("other-words", "noise"):
-        yield _accepted(built_in, f"Built-in model, {part}", bench.corpus("speech-commands", part))
+    others, noise = (bench.corpus("speech-commands", part) for part in ("other-words", "noise"))
+    yield _accepted(built_in, "Built-in model, other words", others)
+    yield _accepted(built_in, "Built-in model, noise", noise[1::2])  # it has heard the rest
     unseen = bench.corpus("speech-commands", "digits") + bench.corpus("speech-commands", "test")
     digits = [u for u in unseen if {*(u.words or ())} <= {*built_in.model.words}]
     yield _accepted(built_in, "Built-in model, digits of new speakers", digits)
@@ -49,8 +50,9 @@ def rejection_fsdd(bench: Bench) -> Iterator[Row]:
 
 def spotting(bench: Bench) -> Iterator[Row]:
     """Digits among other words and noise, none of which the built-in model was trained on."""
-    parts, path = ("digits", "test", "other-words", "noise"), bench.work / "hour.wav"
+    parts, path = ("digits", "test", "other-words"), bench.work / "hour.wav"
     clips = [clip for part in parts for clip in read_corpus(fetch("speech-commands") / part)]
+    clips += read_corpus(fetch("speech-commands") / "noise")[1::2]
     events = long_recording(path, clips, 3600 * bench.share, (1.0, 4.0))
     model, hours = bench.model("built-in"), soundfile.info(path).duration / 3600
     run = bench.run([*ASR, "decode", "-m", model, "--format", "json", path])

@@ -113,3 +113,17 @@ def test_an_array_that_claims_to_be_huge():
 @pytest.mark.parametrize("path", ["samples/three.wav", "samples", "nowhere"])
 def test_what_is_no_model(cli, path):
     assert cli(f"info {path}", status=1).stderr.startswith(f"Error: {path}: ")
+
+
+@pytest.mark.parametrize("backend", ["gaussian", "mog", "mlp", "vq", "gmmhmm"])
+def test_a_model_in_format_1_still_decodes_the_same(backend, workspace):
+    """These files were saved once, from data/commands. Never save them again."""
+    folder = Path(__file__).parent / "models/format-1"
+    results = asr.Recognizer.load(folder / f"{backend}.model").decode_all(
+        "commands-test", reject=False
+    )
+    before = json.loads((folder / "results.json").read_text())[backend]
+    assert [result.text for result in results] == [old["text"] for old in before]
+    for name in ("cost", "confidence"):
+        now = [getattr(result, name) for result in results]
+        assert now == pytest.approx([old[name] for old in before], rel=1e-3, abs=0.01)

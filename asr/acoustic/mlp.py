@@ -11,7 +11,7 @@ from asr.acoustic import mlp_layers
 from asr.acoustic.mlp_layers import Shape, weights_of
 from asr.acoustic.scorer import Backend, Options, Style
 from asr.learn.losses import log_softmax
-from asr.learn.network import Network
+from asr.learn.network import Dense, Network
 
 if TYPE_CHECKING:
     from asr.acoustic.frames import LabelledFrames
@@ -28,7 +28,7 @@ class MlpScorer(Backend):
     width: int
     weights: np.ndarray
     priors: np.ndarray
-    filters: int = 0
+    filters: int
     style = Style(
         states=2,
         part_frames=6,
@@ -58,6 +58,15 @@ class MlpScorer(Backend):
         from asr.acoustic.mlp_training import Schedule
 
         return self._trained(data, Schedule.finishing(data), options)
+
+    def transferred(self, data: "LabelledFrames", options: Options) -> Self:
+        """For new labels: keeps what the hidden layers know of speech, under a new last layer."""
+        from asr.acoustic.mlp_training import Schedule
+
+        last = Dense.random(self.width, len(data.labels), np.random.default_rng(options.seed), 0.1)
+        weights = weights_of(Network([*self._network.layers[:-1], last]))
+        start = replace(self, labels=data.labels, centre=data.centre, weights=weights)
+        return start._trained(data, Schedule.transferring(data), options)
 
     def adapted(self, data: "LabelledFrames", options: Options) -> Self:
         from asr.acoustic.mlp_training import Schedule

@@ -48,6 +48,10 @@ class Schedule:
         return replace(whole, steps=whole.steps // 5, rate=whole.rate / 4)
 
     @classmethod
+    def transferring(cls, data: LabelledFrames) -> "Schedule":
+        return cls(int(13 * len(data.features) ** 0.5), 256, RATE / 2, 0)
+
+    @classmethod
     def adapting(cls, data: LabelledFrames) -> "Schedule":
         return cls(int(2 * len(data.features) ** 0.5), 512, RATE / 20, 0)
 

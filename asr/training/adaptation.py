@@ -17,7 +17,7 @@ from asr.training.recordings import Recording, features_of, in_shards, usual_spe
 
 def adapt_model(model: Model, recordings: Sequence[Recording], options: Options) -> Model:
     """The recordings' words may be true transcripts, or what the model itself has heard."""
-    if not isinstance(model.scorer, Backend):
+    if not isinstance(scorer := model.scorer, Backend):
         raise AsrError("a scorer of your own cannot be adapted")
     model = replace(
         model, front_end=_with_channel(model.listener, recordings), compiled=model.graph
@@ -28,7 +28,7 @@ def adapt_model(model: Model, recordings: Sequence[Recording], options: Options)
     own, targets = zip(*aligned, strict=True)
     data = labelled_frames(own, targets, list(model.scorer.labels), None, model.listener)
     card = model.card | {"adapted on utterances": len(own)}
-    return replace(model, scorer=model.scorer.adapted(data, options), card=card)
+    return replace(model, scorer=scorer.adapted(data, options), card=card)
 
 
 def _with_channel(front_end: AudioFrontEnd, recordings: Sequence[Recording]) -> AudioFrontEnd:

@@ -16,6 +16,7 @@ CLIPPED = 7  # frames of speech that a late start or early stop may cut off
 JOINED_FRAMES = 120  # shorter utterances are sometimes strung together
 JOIN_CHANCE, TRIM_CHANCE, PAUSE_CHANCE = 0.15, 0.5, 0.3
 NON_WORD_CHANCE, NO_SPEECH_CHANCE = 0.12, 0.015
+RECORDED_NOISE_CHANCE, RECORDED_NOISE_DECIBELS = 0.3, (5, 40)  # from peak to peak
 
 Example = tuple[np.ndarray, np.ndarray]  # spectra, and a label for each frame
 
@@ -35,6 +36,7 @@ class Augmenter:
         self.examples = [(r.spectra, labels) for r, labels in zip(recordings, targets, strict=True)]
         self.front_end, self.silence, self.garbage = front_end, silence, garbage
         self.distort = Distorter(front_end, roughness)
+        self.noises = [recording.spectra for recording in recordings if not recording.words]
         by_speaker = defaultdict(list)
         for number, recording in enumerate(recordings):
             by_speaker[recording.speaker].append(number)
@@ -62,7 +64,17 @@ class Augmenter:
         pace = np.exp(rng.uniform(-TEMPO, TEMPO) + TEMPO_SWING * wander(len(labels), 12, rng))
         times = np.cumsum(pace)
         rows = np.searchsorted(times, np.arange(rng.random() * times[0], times[-1]))
-        return self.distort(spectra[rows], rng), labels[rows]
+        spectra, labels = spectra[rows], labels[rows]
+        if self.noises and rng.random() < RECORDED_NOISE_CHANCE:
+            spectra = self._with_recorded_noise(spectra, rng)
+        return self.distort(spectra, rng), labels
+
+    def _with_recorded_noise(self, spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Recordings in which nothing is said are the noise that the model should expect."""
+        noise = self.noises[rng.integers(len(self.noises))]
+        noise = noise.take(rng.integers(len(noise)) + np.arange(len(spectra)), axis=0, mode="wrap")
+        level = 10 ** (-rng.uniform(*RECORDED_NOISE_DECIBELS) / 10)
+        return spectra + noise * (level * mean_power(spectra).max() / mean_power(noise).max())
 
     def _non_word(self, number: int, rng: np.random.Generator) -> Example | None:
         """In the place of this utterance's speech, between its own silences."""

@@ -1,13 +1,16 @@
 """Training from audio and word transcripts: align, fit, tune on held-out speech, fit on all."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
+from typing import cast
 
 import numpy as np
 
 from asr.acoustic.frames import LabelledFrames
+from asr.acoustic.mlp import MlpScorer
 from asr.corpus import Utterance
 from asr.errors import AsrError
 from asr.formats.arpa import format_arpa
@@ -15,6 +18,7 @@ from asr.formats.lexicon import SILENCE, Lexicon
 from asr.frontend.features import HOP_SECONDS, AudioFrontEnd, stacked_rows
 from asr.graph.ngram import estimate_bigram
 from asr.model import Model
+from asr.model_file import STARTER_MODEL, load_model
 from asr.search.confidence import Calibration
 from asr.search.paths import NO_LABEL
 from asr.training.augmentation import Augmenter
@@ -34,6 +38,8 @@ from asr.training.tuning import hold_out, tuned
 from asr.training.units import in_context, units_of, whole_word_lexicon
 
 UNTUNED_THRESHOLD = 0.4  # for rejection, when there is too little speech to hold any out
+FEW_SECONDS = 150  # with less audio, the network starts from one that has heard other speech
+ONE_ROOM_SPREAD = 0.75  # of log spectra, among speakers who share a microphone
 MOSTLY_SEEN = 0.85  # a first pass on less of the data than this is not built on
 
 
@@ -41,12 +47,21 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
     _check_words(utterances, plan.lexicon)
     rate, style = plan.rate or common_rate(utterances), plan.style
     recordings = read_recordings(utterances, rate, plan.workers)
-    settings = repr((rate, plan.backend, plan.lexicon, plan.deltas, plan.fixed_durations))
-    settings += repr(
-        (plan.options.seed, plan.options.covariance, plan.roughness, sorted(plan.vocabulary or ()))
+    if (
+        plan.backend == "mlp"
+        and not (plan.deltas or plan.rate)
+        and _seconds(recordings) < FEW_SECONDS
+    ):
+        starter = load_model(STARTER_MODEL)
+        plan, rate = replace(plan, starter=cast(MlpScorer, starter.scorer)), starter.listener.rate
+        recordings = read_recordings(utterances, rate, plan.workers)
+    roughness = plan.roughness or _roughness(recordings)
+    settings = (rate, roughness, plan.backend, plan.lexicon, plan.deltas, plan.fixed_durations)
+    choices = (plan.options.seed, plan.options.covariance, sorted(plan.vocabulary or ()))
+    described = repr(
+        (settings, choices, [(r.words, r.speaker, len(r.spectra)) for r in recordings])
     )
-    settings += repr([(r.words, r.speaker, len(r.spectra)) for r in recordings])
-    stages = Stages(plan.output, [settings.encode(), *(r.spectra.data for r in recordings)])
+    stages = Stages(plan.output, [described.encode(), *(r.spectra.data for r in recordings)])
 
     cepstral = AudioFrontEnd(rate, usual_spectrum=usual_spectrum(recordings))
     deltas = style.deltas if plan.deltas is None else plan.deltas
@@ -59,7 +74,7 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
     def frames(chosen: np.ndarray) -> LabelledFrames:
         own, targets = [*compress(recordings, chosen)], [*compress(inventory.targets, chosen)]
         return labelled_frames(
-            own, targets, inventory.labels, inventory.backoff, front_end, plan.roughness
+            own, targets, inventory.labels, inventory.backoff, front_end, roughness
         )
 
     def bigram(chosen: np.ndarray) -> str:
@@ -83,9 +98,7 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
             calibration=Calibration(style.posterior_scale, threshold=UNTUNED_THRESHOLD),
         )
         return (
-            tuned(model, list(compress(recordings, held)), rng, plan.roughness)
-            if held.any()
-            else model
+            tuned(model, list(compress(recordings, held)), rng, roughness) if held.any() else model
         )
 
     model = stages.first_pass(first_pass)
@@ -102,7 +115,7 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
         card={
             "utterances": len(recordings),
             "speakers": len({recording.speaker for recording in recordings} - {None}),
-            "seconds": round(HOP_SECONDS * sum(len(r.spectra) for r in recordings), 1),
+            "seconds": round(_seconds(recordings), 1),
             "held out for tuning": int(held.sum()),
             "seed": plan.options.seed,
         },
@@ -127,6 +140,20 @@ def labelled_frames(
             recordings, targets, front_end, labels.index(SILENCE), labels.index(GARBAGE), roughness
         )
     return LabelledFrames(labels, features, middles, lengths, backoff, vary)
+
+
+def _seconds(recordings: Sequence[Recording]) -> float:
+    return HOP_SECONDS * sum(len(recording.spectra) for recording in recordings)
+
+
+def _roughness(recordings: Sequence[Recording]) -> float:
+    """Speakers whose mean spectra lie far apart had their own rooms and microphones."""
+    speakers = defaultdict(list)
+    for recording in recordings:
+        speakers[recording.speaker].append(recording)
+    spectra = np.array([usual_spectrum(own) for own in speakers.values()])
+    spread = (spectra - spectra.mean(axis=1, keepdims=True)).std(axis=0).mean()
+    return round(float(np.clip(spread / ONE_ROOM_SPREAD, 1, 2)), 1)
 
 
 def _check_words(utterances: Sequence[Utterance], lexicon: Lexicon | None) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from asr.acoustic import backend_class
 from asr.acoustic.frames import LabelledFrames
@@ -9,6 +10,9 @@ from asr.acoustic.scorer import Backend, Options, Scorer, Style
 from asr.formats.lexicon import Lexicon
 from asr.formats.text import StrPath
 from asr.parallel import Workers
+
+if TYPE_CHECKING:
+    from asr.acoustic.mlp import MlpScorer
 
 Fit = Callable[[LabelledFrames], Scorer]
 
@@ -22,10 +26,11 @@ class Plan:
     fixed_durations: bool = False
     workers: Workers = field(default_factory=Workers)
     output: StrPath | None = None  # finished stages are kept beside it
-    roughness: float = 1.0  # of the augmentation; see Distorter
+    roughness: float | None = None  # of the augmentation; by default, as varied as the data
     rate: int | None = None  # by default, the highest that every recording has
     # Other words only teach the scorer what to turn away. The default grammar is then a loop.
     vocabulary: Collection[str] | None = None
+    starter: "MlpScorer | None" = None  # a trained network to build on
 
     @property
     def style(self) -> Style:
@@ -36,4 +41,6 @@ class Plan:
             return self.backend(data)
         if isinstance(earlier, Backend):
             return earlier.refitted(data, self.options)
+        if self.starter:
+            return self.starter.transferred(data, self.options)
         return backend_class(self.backend).fit(data, self.options)

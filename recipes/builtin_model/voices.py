@@ -2,7 +2,7 @@
 
     python -m recipes.builtin_model.voices FOLDER
 
-Needs the `voices` extra and the programs flite and espeak-ng. Piper's voices are downloaded.
+Needs the `voices` extra and the program flite. Piper's voices are downloaded.
 A speaker here is one of a few source voices at its own pitch, pace and accent, so two speakers
 may share a source: never measure accuracy on them.
 """
@@ -16,6 +16,7 @@ import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ import soundfile
 import soxr
 
 from asr.errors import AsrError
+from asr.formats.lexicon import Lexicon, read_lexicon
 from asr.formats.output import make_folder, write_text
 from asr.progress import progress
 
@@ -31,33 +33,32 @@ SEED = 0
 RATE = 16000
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "oh"]
 OTHER_WORDS = Path(__file__).with_name("other_words.txt")
-DIGIT_UTTERANCES, OTHER_UTTERANCES = 8, 2  # from each speaker
+DIGIT_UTTERANCES, OTHER_UTTERANCES = 7, 11  # from each speaker
+
+NEAR_WORDS = 600
 
 PIPER_FILES = {
     "ljspeech": "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx",
     "john": "en/en_US/john/medium/en_US-john-medium.onnx",
     "cori": "en/en_GB/cori/high/en_GB-cori-high.onnx",
 }
-ESPEAK_ACCENTS = ["us", "us-nyc", "gb", "gb-scotland", "gb-x-rp", "gb-x-gbclan", "029"]
-ESPEAK_VARIANTS = ["m1", "m2", "m3", "m4", "m7", "f1", "f2", "f3", "f4", "f5", "klatt", "klatt2"]
 
 # engine, voice, speakers, range of warps. Women's voices go further down, and men's further up.
 SOURCES = [
     ("piper", "ljspeech", 56, (0.78, 1.08)),
     ("piper", "john", 56, (0.90, 1.22)),
-    ("piper", "cori", 24, (0.78, 1.08)),  # takes seven times as long as the other two
+    ("piper", "cori", 12, (0.78, 1.08)),  # takes seven times as long as the other two
     ("flite", "awb", 18, (0.90, 1.20)),
     ("flite", "rms", 18, (0.92, 1.22)),
     ("flite", "slt", 18, (0.80, 1.10)),
     ("flite", "kal16", 10, (0.92, 1.20)),
-    ("espeak", "espeak", 28, (0.92, 1.10)),
 ]
 
 # Sounds that non-native speakers often substitute, as spellings that every engine can read.
 RESPELLINGS = {
     "zero": ["jeero", "seero"],
     "one": ["vun", "wahn"],
-    "three": ["tree", "sri"],
+    "three": ["sree"],
     "four": ["faw"],
     "five": ["fife"],
     "six": ["seeks"],
@@ -80,11 +81,10 @@ def synthesize(folder: Path) -> Path:
     manifest = folder / "manifest.tsv"
     if manifest.exists():
         return manifest
-    for program in ("flite", "espeak-ng"):
-        if not shutil.which(program):
-            raise AsrError(f"the synthetic voices need the program {program}; install it")
+    if not shutil.which("flite"):
+        raise AsrError("the synthetic voices need the program flite; install it")
     rng = random.Random(SEED)
-    others = shuffled_forever(OTHER_WORDS.read_text(encoding="utf-8").splitlines(), rng)
+    others = shuffled_forever(other_prompts(rng), rng)
     rows = {kind: ["path\ttext\tspeaker\n"] for kind in ("others", "digits")}
     for speaker, voice in progress(list(speakers(rng)), "synthesizing"):
         accent, pace = draw_accent(rng), rng.uniform(0.8, 1.25)
@@ -106,13 +106,29 @@ def synthesize(folder: Path) -> Path:
     return manifest
 
 
+@cache
+def cmudict() -> Lexicon:
+    return read_lexicon(str(files("pocketsphinx") / "model/en-us/cmudict-en-us.dict"))
+
+
+def other_prompts(rng: random.Random) -> list[str]:
+    """Everyday words, three times, and short words that begin or end as some digit does."""
+    digits = {entry.phones for word in DIGITS for entry in cmudict()[word.upper()]}
+    starts, ends = {phones[:2] for phones in digits}, {phones[-2:] for phones in digits}
+    near = {
+        phones: word.lower()
+        for word, [(phones, _), *more] in cmudict().items()
+        if word.isalpha() and not more and 2 <= len(phones) <= 4 and len(word) >= len(phones)
+        if (phones[:2] in starts or phones[-2:] in ends) and phones not in digits
+    }
+    everyday = OTHER_WORDS.read_text(encoding="utf-8").splitlines()
+    return 3 * everyday + rng.sample(sorted(near.values()), NEAR_WORDS)
+
+
 def speakers(rng: random.Random) -> Iterator[tuple[str, Voice]]:
     for engine, source, count, warps in SOURCES:
         for number, warp in enumerate(np.geomspace(*warps, count)):
-            name = source
-            if engine == "espeak":
-                name = f"en-{rng.choice(ESPEAK_ACCENTS)}+{rng.choice(ESPEAK_VARIANTS)}"
-            yield f"{source}-{number:02}", Voice(engine, name, float(warp))
+            yield f"{source}-{number:02}", Voice(engine, source, float(warp))
 
 
 def draw_accent(rng: random.Random) -> dict[str, str]:
@@ -154,7 +170,7 @@ def read_aloud(voice: Voice, phrases: list[str], stretch: float, rng: random.Ran
 
 
 def say(voice: Voice, text: str, stretch: float, rng: random.Random) -> np.ndarray:
-    engine = {"piper": run_piper, "flite": run_flite, "espeak": run_espeak}[voice.engine]
+    engine = {"piper": run_piper, "flite": run_flite}[voice.engine]
     for _ in range(4):
         # Warping also speeds the speech up, so the engine slows down by as much.
         audio, rate = engine(voice.name, text, stretch * voice.warp, rng)
@@ -206,15 +222,7 @@ def load_piper(name: str) -> Any:
 def run_flite(name: str, text: str, stretch: float, rng: random.Random) -> tuple[np.ndarray, int]:
     settings = ["--setf", f"duration_stretch={stretch}"]
     settings += ["--setf", f"f0_shift={rng.uniform(0.85, 1.2)}"]
-    return run_program("flite", "-voice", name, *settings, "-t", text, "-o", "/dev/stdout")
-
-
-def run_espeak(name: str, text: str, stretch: float, rng: random.Random) -> tuple[np.ndarray, int]:
-    settings = ["-s", str(round(165 / stretch)), "-p", str(rng.randint(35, 65))]
-    return run_program("espeak-ng", "-v", name, *settings, "-z", "--stdout", text)
-
-
-def run_program(*command: str) -> tuple[np.ndarray, int]:
+    command = ["flite", "-voice", name, *settings, "-t", text, "-o", "/dev/stdout"]
     wav = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
     return soundfile.read(io.BytesIO(wav))
 
