@@ -14,6 +14,7 @@ from asr.decoding.stream import Stream
 from asr.errors import AsrError
 from asr.frontend.audio import TooLong, audio_blocks, audio_info
 from asr.model import Model
+from asr.search.confidence import overall
 
 LONGEST_SECONDS = 30  # a longer recording is cut at its pauses
 BATCH_SECONDS, BATCH_COSTS = 240, 5_000_000
@@ -93,5 +94,5 @@ class Decoder:
         parts = [result for block in blocks for result in stream.feed(block)] + stream.finish()
         if not (words := tuple(word for part in parts for word in part.words)):
             return Result(name, "rejected")
-        confidence = round(sum(word.confidence for word in words) / len(words), 3)
+        confidence = overall([word.confidence for word in words])
         return Result(name, "ok", words, confidence, tags=sum((part.tags for part in parts), ()))

@@ -14,7 +14,7 @@ from asr.formats.lexicon import SILENCE, canonical_phones
 from asr.formats.text import StrPath
 from asr.graph.compiled import Graph
 from asr.model import Model
-from asr.search.confidence import Calibration, WordFrames
+from asr.search.confidence import Calibration, WordFrames, overall
 from asr.search.engine import Engine, relative
 from asr.search.paths import Paths
 
@@ -78,7 +78,7 @@ class Searcher:
         threshold = self.calibration.threshold if wanted.threshold is None else wanted.threshold
         totals, results = (paths.costs + offsets).round(3).tolist(), []
         for at, (name, words, total) in enumerate(zip(ids, spoken, totals, strict=True)):
-            confidence = round(sum([word.confidence for word in words]) / (len(words) or 1), 3)
+            confidence = overall([word.confidence for word in words])
             if reject and scored.steady is not None and scored.steady[at]:
                 result = Result(name, "rejected")
             elif total == np.inf or (

@@ -55,7 +55,7 @@ class Calibration:
 
     scale: float = 1.0
     weights: Sequence[float] = (0.0, -1.0, 0.0)
-    threshold: float = 0.0  # an utterance whose words' mean confidence is lower is rejected
+    threshold: float = 0.0  # an utterance whose confidence is lower is rejected
 
     def confidences(self, evidence: np.ndarray) -> np.ndarray:
         return _logistic(_regressors(evidence) @ np.asarray(self.weights))
@@ -70,6 +70,12 @@ class Calibration:
             step = np.linalg.solve((x.T * counts * p * (1 - p)) @ x + pull, slope)
             weights -= step / max(1, 2 * np.abs(step).max())
         return Calibration(self.scale, tuple(weights.round(4).tolist()), self.threshold)
+
+
+def overall(confidences: Sequence[float]) -> float:
+    """An utterance's confidence: its words' mean, leaving out the most doubtful one in four."""
+    kept = sorted(confidences)[len(confidences) // 4 :]
+    return round(sum(kept) / (len(kept) or 1), 3)
 
 
 def _regressors(evidence: np.ndarray) -> np.ndarray:

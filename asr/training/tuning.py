@@ -12,7 +12,7 @@ from asr.graph.compiled import Graph
 from asr.graph.compose import weighted
 from asr.model import Model
 from asr.report.accuracy import correct_words, count_errors
-from asr.search.confidence import Calibration, WordFrames
+from asr.search.confidence import Calibration, WordFrames, overall
 from asr.search.engine import Engine, relative
 from asr.search.paths import Paths
 from asr.training.distortion import Distorter
@@ -22,7 +22,9 @@ HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT_FRAMES = 0.1, 12, 30_000
 WORD_COSTS = (0, 1.5, 3, 4.5, 6.5, 9, 12, 16)  # in units of the backend's language weight
 LANGUAGE_WEIGHTS = (0.5, 0.7, 1, 1.4, 2)  # likewise
 FALSE_REJECTS = 0.015
-HIGHEST_THRESHOLD = 0.85  # new speakers score lower than held-out ones, and so does one odd word
+# New speakers score lower than held-out ones, so the threshold has a ceiling. Single commands need
+# a high one, which takes enough held-out utterances to be safe.
+HIGHEST_THRESHOLD, HIGHEST_FOR_COMMANDS, WELL_MEASURED = 0.85, 0.98, 100
 
 
 def hold_out(recordings: Sequence[Recording], rng: np.random.Generator) -> np.ndarray:
@@ -131,11 +133,12 @@ def _calibrate(
     evidence, right, owners = trial.evidence(model.graph, model.calibration.scale)
     counts = np.repeat([1.0, 0.5, 0.25], [len(clean), len(harder), len(wrong)])
     calibration = model.calibration.fitted(evidence, right, counts[owners])
-    words = np.bincount(owners, minlength=len(counts))
-    sure, good = (
-        np.bincount(owners, values, len(counts)) / words.clip(1)
-        for values in (calibration.confidences(evidence), right)
+    cuts = np.flatnonzero(np.diff(owners)) + 1
+    utterances = zip(
+        np.split(calibration.confidences(evidence), cuts), np.split(right, cuts), strict=True
     )
-    good_ones = sure[good >= 0.5]
-    threshold = np.quantile(good_ones, FALSE_REJECTS) if len(good_ones) else 0
-    return replace(calibration, threshold=min(round(float(threshold), 3), HIGHEST_THRESHOLD))
+    good = [overall(sure.tolist()) for sure, own in utterances if 2 * own.sum() >= len(own) > 0]
+    threshold = float(np.quantile(good, FALSE_REJECTS)) if good else 0.0
+    strict = model.grammar == "one-word" and len(good) >= WELL_MEASURED
+    highest = HIGHEST_FOR_COMMANDS if strict else HIGHEST_THRESHOLD
+    return replace(calibration, threshold=min(round(threshold, 3), highest))
