@@ -24,7 +24,7 @@ LANGUAGE_WEIGHTS = (0.5, 0.7, 1, 1.4, 2)  # likewise
 FALSE_REJECTS = 0.015
 # New speakers score lower than held-out ones, so the threshold has a ceiling. Single commands need
 # a high one, which takes enough held-out utterances to be safe.
-HIGHEST_THRESHOLD, HIGHEST_FOR_COMMANDS, WELL_MEASURED = 0.85, 0.98, 100
+HIGHEST_THRESHOLD, HIGHEST_FOR_COMMANDS, WELL_MEASURED = 0.85, 0.99, 100
 
 
 def hold_out(recordings: Sequence[Recording], rng: np.random.Generator) -> np.ndarray:
@@ -133,12 +133,17 @@ def _calibrate(
     evidence, right, owners = trial.evidence(model.graph, model.calibration.scale)
     counts = np.repeat([1.0, 0.5, 0.25], [len(clean), len(harder), len(wrong)])
     calibration = model.calibration.fitted(evidence, right, counts[owners])
-    cuts = np.flatnonzero(np.diff(owners)) + 1
-    utterances = zip(
-        np.split(calibration.confidences(evidence), cuts), np.split(right, cuts), strict=True
+    confidences = calibration.confidences(evidence)
+    good = {
+        owner: overall(confidences[owners == owner].tolist())
+        for owner in set(owners.tolist())
+        if right[owners == owner].mean() >= 0.5
+    }
+    sample, highest = (
+        [sure for owner, sure in good.items() if owner < len(clean)],
+        HIGHEST_FOR_COMMANDS,
     )
-    good = [overall(sure.tolist()) for sure, own in utterances if 2 * own.sum() >= len(own) > 0]
-    threshold = float(np.quantile(good, FALSE_REJECTS)) if good else 0.0
-    strict = model.grammar == "one-word" and len(good) >= WELL_MEASURED
-    highest = HIGHEST_FOR_COMMANDS if strict else HIGHEST_THRESHOLD
+    if model.grammar != "one-word" or len(sample) < WELL_MEASURED:
+        sample, highest = list(good.values()), HIGHEST_THRESHOLD
+    threshold = float(np.quantile(sample, FALSE_REJECTS)) if sample else 0.0
     return replace(calibration, threshold=min(round(threshold, 3), highest))
