@@ -32,12 +32,10 @@ class Augmenter:
         silence: int,
         garbage: int,
         roughness: float = 1.0,
-        non_words: float = NON_WORD_CHANCE,
     ) -> None:
         self.examples = [(r.spectra, labels) for r, labels in zip(recordings, targets, strict=True)]
         self.front_end, self.silence, self.garbage = front_end, silence, garbage
         self.distort = Distorter(front_end, roughness)
-        self.non_words = non_words
         self.noises = [recording.spectra for recording in recordings if not recording.words]
         by_speaker = defaultdict(list)
         for number, recording in enumerate(recordings):
@@ -57,7 +55,7 @@ class Augmenter:
         if len(parts[0][1]) < JOINED_FRAMES and rng.random() < JOIN_CHANCE:
             for _ in range(rng.integers(1, 4)):
                 parts.append(self._framed(self._fellow(number, rng), rng))
-        if rng.random() < self.non_words and (odd := self._non_word(number, rng)):
+        if rng.random() < NON_WORD_CHANCE and (odd := self._non_word(number, rng)):
             parts = parts if rng.random() < 0.3 else []
             parts.insert(rng.integers(len(parts) + 1), odd)
         spectra, labels = map(np.concatenate, zip(*parts, strict=True))

@@ -21,7 +21,7 @@ from asr.model import Model
 from asr.model_file import STARTER_MODEL, load_model
 from asr.search.confidence import Calibration
 from asr.search.paths import NO_LABEL
-from asr.training.augmentation import NON_WORD_CHANCE, Augmenter
+from asr.training.augmentation import Augmenter
 from asr.training.flat_start import align_from_scratch
 from asr.training.inventory import Inventory, take_inventory, topology_for
 from asr.training.non_words import GARBAGE
@@ -57,12 +57,7 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
         recordings = read_recordings(utterances, rate, plan.workers)
     roughness = plan.roughness or _roughness(recordings)
     settings = (rate, roughness, plan.backend, plan.lexicon, plan.deltas, plan.fixed_durations)
-    choices = (
-        plan.options.seed,
-        plan.options.covariance,
-        plan.non_words,
-        sorted(plan.vocabulary or ()),
-    )
+    choices = (plan.options.seed, plan.options.covariance, sorted(plan.vocabulary or ()))
     described = repr(
         (settings, choices, [(r.words, r.speaker, len(r.spectra)) for r in recordings])
     )
@@ -79,7 +74,7 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
     def frames(chosen: np.ndarray) -> LabelledFrames:
         own, targets = [*compress(recordings, chosen)], [*compress(inventory.targets, chosen)]
         return labelled_frames(
-            own, targets, inventory.labels, inventory.backoff, front_end, roughness, plan.non_words
+            own, targets, inventory.labels, inventory.backoff, front_end, roughness
         )
 
     def bigram(chosen: np.ndarray) -> str:
@@ -134,7 +129,6 @@ def labelled_frames(
     backoff: np.ndarray | None,
     front_end: AudioFrontEnd,
     roughness: float = 1.0,
-    non_words: float = NON_WORD_CHANCE,
 ) -> LabelledFrames:
     """`targets` has a label for every 10 ms of each recording."""
     features, lengths = features_of(recordings, front_end)
@@ -142,8 +136,9 @@ def labelled_frames(
     middles = np.concatenate(targets)[rows[:, front_end.stack // 2]]
     vary = None
     if GARBAGE in labels:
-        silence, garbage = labels.index(SILENCE), labels.index(GARBAGE)
-        vary = Augmenter(recordings, targets, front_end, silence, garbage, roughness, non_words)
+        vary = Augmenter(
+            recordings, targets, front_end, labels.index(SILENCE), labels.index(GARBAGE), roughness
+        )
     return LabelledFrames(labels, features, middles, lengths, backoff, vary)
 
 

@@ -10,7 +10,6 @@ from asr.acoustic.scorer import Backend, Options, Scorer, Style
 from asr.formats.lexicon import Lexicon
 from asr.formats.text import StrPath
 from asr.parallel import Workers
-from asr.training.augmentation import NON_WORD_CHANCE
 
 if TYPE_CHECKING:
     from asr.acoustic.mlp import MlpScorer
@@ -28,7 +27,6 @@ class Plan:
     workers: Workers = field(default_factory=Workers)
     output: StrPath | None = None  # finished stages are kept beside it
     roughness: float | None = None  # of the augmentation; by default, as varied as the data
-    non_words: float = NON_WORD_CHANCE  # the share of examples that teach what to reject
     rate: int | None = None  # by default, the highest that every recording has
     # Other words only teach the scorer what to turn away. The default grammar is then a loop.
     vocabulary: Collection[str] | None = None

@@ -25,7 +25,7 @@ OTHERS = (
     "AN4 (Carnegie Mellon University, BSD-style); Speech Commands (Pete Warden, CC BY 4.0); "
     "synthetic voices from Piper and flite"
 )
-NOISE_COPIES = 12
+NOISE_COPIES = 6
 # Strangers hesitate and breathe more than the training speakers do. Both figures were chosen on
 # the phone-number recordings. OH is one vowel, which any drawl resembles.
 EXTRA_WORD_PENALTY, OH_PROBABILITY = 3.0, 1e-4
@@ -62,7 +62,7 @@ def digit_model(utterances: Sequence[Utterance], plan: Plan) -> Model:
     digits, others = digit_lexicon(), other_words(utterances)
     digits["OH"] = tuple(entry._replace(probability=OH_PROBABILITY) for entry in digits["OH"])
     lexicon = digits | renamed(others, {phone: phone.lower() for phone in units_of(others)})
-    plan = replace(plan, lexicon=lexicon, roughness=2.0, non_words=0.35, vocabulary=[*digits])
+    plan = replace(plan, lexicon=lexicon, roughness=2.0, vocabulary=[*digits])
     model = train_from_audio([*utterances, *noise()], plan)
     card = model.card | {"trained on": f"{FSDD}; {OTHERS}"}
     return replace(model, word_penalty=model.word_penalty + EXTRA_WORD_PENALTY, card=card)
