@@ -26,9 +26,10 @@ OTHERS = (
     "synthetic voices from Piper and flite"
 )
 NOISE_COPIES = 6
-# Strangers hesitate and breathe more than the training speakers do. Both figures were chosen on
-# the phone-number recordings. OH is one vowel, which any drawl resembles.
-EXTRA_WORD_PENALTY, OH_PROBABILITY = 3.0, 1e-4
+# Strangers hesitate and breathe more than the training speakers do. These figures were chosen on
+# the phone-number recordings. OH is one vowel, which any drawl resembles. The threshold would lose
+# one in twenty of the digits that were heard rightly there.
+EXTRA_WORD_PENALTY, OH_PROBABILITY, THRESHOLD = 3.0, 1e-4, 0.88
 
 
 def speech(voices: Path) -> list[Utterance]:
@@ -65,7 +66,9 @@ def digit_model(utterances: Sequence[Utterance], plan: Plan) -> Model:
     plan = replace(plan, lexicon=lexicon, roughness=2.0, vocabulary=[*digits])
     model = train_from_audio([*utterances, *noise()], plan)
     card = model.card | {"trained on": f"{FSDD}; {OTHERS}"}
-    return replace(model, word_penalty=model.word_penalty + EXTRA_WORD_PENALTY, card=card)
+    calibration = replace(model.calibration, threshold=THRESHOLD)
+    penalty = model.word_penalty + EXTRA_WORD_PENALTY
+    return replace(model, word_penalty=penalty, calibration=calibration, card=card)
 
 
 def starter_model(utterances: Sequence[Utterance], plan: Plan) -> Model:

@@ -124,10 +124,12 @@ def test_one_example_a_word(cli, right, backend):
 def test_one_word_only_rejects_other_words(cli, decoded):
     for word in ("go", "no", "yes"):
         shutil.rmtree(f"commands/{word}")
-    cli(f"{TRAIN} commands")
-    heard = [result["text"] for result in decoded("commands-test -m new.model")]
-    assert "STOP" in heard[4:6]
-    assert (heard[:4] + heard[6:]).count("") >= 5
+    cli("train commands -o new.model")
+    results = decoded("commands-test -m new.model")
+    own, others = results[4:6], results[:4] + results[6:]
+    assert [result["text"] for result in own] == ["STOP", "STOP"]
+    assert max(r["confidence"] for r in others) < min(r["confidence"] for r in own)
+    assert [result["status"] for result in others].count("rejected") >= 4
 
 
 def test_words_of_any_language_and_spelling(cli, decoded):
