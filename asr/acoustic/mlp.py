@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from asr.acoustic.frames import LabelledFrames
     from asr.acoustic.mlp_training import Schedule
 
-BLOCK_FRAMES = 768  # scored at once, so that activations stay in the cache
+BLOCK_FRAMES = 384  # scored at once, so that activations stay in the cache
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,7 +49,8 @@ class Shape(NamedTuple):
         layers: list[Layer] = [Splice(self.contexts[0])]
         if self.filters:
             patches = self.patches
-            layers += [Patches(patches), dense.pop(0), Regroup(len(patches) * self.filters), Relu()]
+            layers += [Patches(patches, FILTER_STEP), dense.pop(0)]
+            layers += [Regroup(len(patches) * self.filters), Relu()]
         blocks = zip(self.contexts[1:], dense[1:-1], strict=True)
         hidden = [Residual([Relu(), Splice(context), layer]) for context, layer in blocks]
         return Network([*layers, dense[0], *hidden, Relu(), dense[-1]])

@@ -1,5 +1,6 @@
 """The `asr` command. Each subcommand is the module of its name, imported when it is needed."""
 
+import gc
 import io
 import os
 import sys
@@ -49,4 +50,20 @@ def main() -> None:
         os.environ[name] = "1"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-    asr(prog_name="asr")
+    gc.set_threshold(100_000)  # imports and results make many objects, and hardly any cycles
+    _keep_freed_memory()
+    try:
+        asr(prog_name="asr")
+    finally:
+        gc.freeze()  # no need to search the heap for cycles on the way out
+
+
+def _keep_freed_memory() -> None:
+    """By default glibc gives each large array's pages back, and must fault them in again."""
+    if sys.platform == "linux":
+        from ctypes import CDLL
+
+        trim_threshold, mmap_threshold = -1, -3
+        if mallopt := getattr(CDLL(None), "mallopt", None):
+            mallopt(mmap_threshold, 2**25)
+            mallopt(trim_threshold, 2**27)

@@ -15,7 +15,7 @@ LOWEST_HERTZ = 60  # a DC offset leaks no higher than the first Fourier bin, at 
 EMPHASIS = 0.9  # a first difference, applied to the spectrum, lifts the weak high bands
 FLOOR = 1e-6  # of the loudest frame's mean band power; below it, recordings differ by chance
 SPEECH_RANGE = 6.5  # frames within this log power (28 dB) of the loudest one count as speech
-BLOCK = 1024  # frames that are transformed at once, so that they stay in the cache
+BLOCK = 384  # frames that are transformed at once, so that they stay in the cache
 
 
 @dataclass(frozen=True)

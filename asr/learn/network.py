@@ -70,7 +70,8 @@ class Fixed:
 
 class Relu(Fixed):
     def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
-        return np.maximum(x, 0), lambda g: (g * (x > 0), [])
+        zeros = np.zeros(x.shape[1], x.dtype)  # numpy is slower against a single 0
+        return np.maximum(x, zeros), lambda g: (g * (x > 0), [])
 
 
 class Sigmoid(Fixed):
@@ -112,9 +113,11 @@ class Patches(Fixed):
     """Cuts each row into several, of chosen columns. As a first layer only: it has no gradient."""
 
     columns: np.ndarray  # (patches, width)
+    run: int = 1  # the columns come in aligned runs of this many, which are quicker to copy
 
     def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
-        patches = x.take(self.columns, axis=1).reshape(-1, self.columns.shape[1])
+        runs = x.view(f"V{self.run * x.itemsize}").take(self.columns[:, :: self.run] // self.run, 1)
+        patches = runs.view(x.dtype).reshape(-1, self.columns.shape[1])
         return patches, lambda g: (np.zeros_like(x), [])
 
 
