@@ -21,7 +21,7 @@ EFFORT = 12_000  # frames trained on, for each square root of the frames in the 
 RATE = 8e-3
 # Dividing by the whole prior would favour rare triphones, which are the least well learned.
 PRIOR_POWER = 0.6
-SIZES = ((5_000, (96, 256)), (60_000, (160, 1024)), (np.inf, (192, 1024)))  # frames: width, batch
+SIZES = ((5_000, (96, 256)), (60_000, (128, 1024)), (np.inf, (192, 1024)))  # frames: width, batch
 
 Examples = tuple[np.ndarray, np.ndarray, np.ndarray]
 
