@@ -79,7 +79,9 @@ class MlpScorer(Backend):
         for block in np.split(np.arange(len(ends)), cuts):
             rows = slice(ends[block[0]] - lengths[block[0]], ends[block[-1]])
             outputs = self._network.predict(self._standardised(features[rows]), lengths[block])
-            np.subtract(np.log(self.priors), log_softmax(outputs), out=costs[rows])
+            for at in range(0, len(outputs), 2 * BLOCK_FRAMES):  # an utterance may be very long
+                part = slice(at, at + 2 * BLOCK_FRAMES)
+                np.subtract(np.log(self.priors), log_softmax(outputs[part]), out=costs[rows][part])
         return costs
 
     def _standardised(self, features: np.ndarray) -> np.ndarray:

@@ -61,7 +61,8 @@ class Decoder:
 
     def stream(self, rate: int) -> Stream:
         check_rate(self.model, rate, "the stream")
-        return Stream(lambda sound: self([sound])[0], rate, self.patient)
+        decoder = replace(self, wanted=replace(self.wanted, speech_only=True))
+        return Stream(lambda sound: decoder([sound])[0], rate, self.patient)
 
     def _read(self, item: Input) -> np.ndarray | Result:
         """What the scorer needs, or the result of an input that does not join a batch."""

@@ -31,6 +31,7 @@ class Wanted:
     nbest: int = 0
     lattices: str | None = None  # a folder to write them to
     confidences: bool = True  # if neither these nor rejection are wanted, they are all 0
+    speech_only: bool = False  # even a forced choice passes over what the scorer takes for silence
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +78,14 @@ class Searcher:
         spoken = self.timed_words(paths, costs, scored, reject or wanted.confidences)
         threshold = self.calibration.threshold if wanted.threshold is None else wanted.threshold
         totals, results = (paths.costs + offsets).round(3).tolist(), []
+        empty = scored.steady if reject else None
+        if wanted.speech_only and scored.steady is not None:
+            sounding = costs[:, self.silent].min(axis=1, initial=np.inf) > 0
+            frames = np.add.reduceat(sounding, starts, dtype=int)
+            empty = scored.steady | (frames * self.frame_seconds < SHORTEST_SECONDS)
         for at, (name, words, total) in enumerate(zip(ids, spoken, totals, strict=True)):
             confidence = overall([word.confidence for word in words])
-            if reject and scored.steady is not None and scored.steady[at]:
+            if empty is not None and empty[at]:
                 result = Result(name, "rejected")
             elif total == np.inf or (
                 scored.steady is not None and scored.seconds[at] < SHORTEST_SECONDS
