@@ -17,7 +17,7 @@ _job: tuple[Callable[[Any], Any], Sequence[Any]]  # what a local worker was star
 
 @dataclass(frozen=True)
 class Workers:
-    """`jobs=None` means every core. Results never depend on who computes them."""
+    """`jobs=None` means every core. The words do not depend on who computes them."""
 
     jobs: int | None = 1
     scheduler: str | None = None

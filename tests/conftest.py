@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from threadpoolctl import threadpool_limits
 
 import asr
 from asr.cli import asr as command_line
@@ -18,6 +19,13 @@ from asr.formats.frame_table import Sentence, write_table
 
 ROOT = Path(__file__).parents[1]
 COMMANDS_LEXICON = "GO G OW\nNO N OW\nSTOP S T AA P\nYES Y EH S\n"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_blas_thread():
+    """As the command line has it. With more, sums are rounded differently in the last digit."""
+    with threadpool_limits(1):
+        yield
 
 
 def _outside_data(folder):
