@@ -12,6 +12,7 @@ from asr.decoding.scoring import Scored
 from asr.errors import InputError
 from asr.formats.lexicon import SILENCE, canonical_phones
 from asr.formats.text import StrPath
+from asr.frontend.features import starts_of
 from asr.graph.compiled import Graph
 from asr.model import Model
 from asr.search.confidence import Calibration, WordFrames, overall
@@ -72,7 +73,7 @@ class Searcher:
     def results(self, ids: Sequence[str], scored: Scored, wanted: Wanted) -> list[Result]:
         costs, least = relative(scored.costs)
         paths = self.engine.search(costs, scored.lengths)
-        starts = np.cumsum(scored.lengths) - scored.lengths
+        starts = starts_of(scored.lengths)
         offsets = np.add.reduceat(least, starts, dtype=float)
         reject = wanted.reject and scored.steady is not None
         spoken = self.timed_words(paths, costs, scored, reject or wanted.confidences)
@@ -110,7 +111,7 @@ class Searcher:
         sureness = np.zeros(len(owners))
         if confidences:
             sureness = self.calibration.confidences(frames.evidence(costs, self.calibration.scale))
-        first = (np.cumsum(scored.lengths) - scored.lengths)[owners]
+        first = starts_of(scored.lengths)[owners]
         times = self.frame_seconds * (np.stack([paths.word_frames, frames.ends]) - first)
         last = np.floor(1000 * np.array(scored.seconds) + 1e-6)[owners] / 1000
         starts, ends = np.minimum(times.round(3), last).tolist()

@@ -5,14 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from asr.acoustic.scorer import Backend, Options, score_batch
+from asr.acoustic.scorer import Backend, Options
 from asr.errors import AsrError
 from asr.frontend.features import AudioFrontEnd
 from asr.model import Model
-from asr.search.engine import relative, search_each
+from asr.search.engine import search_each
 from asr.search.paths import NO_LABEL
 from asr.training.from_audio import labelled_frames
-from asr.training.recordings import Recording, features_of, in_shards, usual_spectrum
+from asr.training.recordings import Recording, in_shards, usual_spectrum
+from asr.training.tuning import Trial
 
 
 def adapt_model(model: Model, recordings: Sequence[Recording], options: Options) -> Model:
@@ -41,14 +42,12 @@ def _with_channel(front_end: AudioFrontEnd, recordings: Sequence[Recording]) -> 
 
 def _aligned(model: Model, recordings: Sequence[Recording]) -> list[tuple[Recording, np.ndarray]]:
     """With a label for every 10 ms."""
-    features, lengths = features_of(recordings, model.listener)
-    costs, _ = relative(score_batch(model.scorer, features, lengths))
-    composer = model.composer()
-    paths = search_each([composer.for_sentence(r.words) for r in recordings], costs, lengths)
+    trial, composer = Trial(model, recordings), model.composer()
+    paths = search_each([*map(composer.for_sentence, trial.truths)], trial.costs, trial.lengths)
     return [
         (recording, labels.repeat(model.listener.stack)[: len(recording.spectra)])
         for recording, labels in zip(
-            recordings, np.split(paths.labels, np.cumsum(lengths)[:-1]), strict=True
+            recordings, np.split(paths.labels, np.cumsum(trial.lengths)[:-1]), strict=True
         )
         if labels[0] != NO_LABEL
     ]

@@ -53,8 +53,10 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
         and _seconds(recordings) < FEW_SECONDS
     ):
         starter = load_model(STARTER_MODEL)
-        plan, rate = replace(plan, starter=cast(MlpScorer, starter.scorer)), starter.listener.rate
-        recordings = read_recordings(utterances, rate, plan.workers)
+        plan = replace(plan, starter=cast(MlpScorer, starter.scorer))
+        if rate != starter.listener.rate:
+            rate = starter.listener.rate
+            recordings = read_recordings(utterances, rate, plan.workers)
     roughness = plan.roughness or _roughness(recordings)
     settings = (rate, roughness, plan.backend, plan.lexicon, plan.deltas, plan.fixed_durations)
     choices = (plan.options.seed, plan.options.covariance, sorted(plan.vocabulary or ()))

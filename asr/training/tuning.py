@@ -139,10 +139,8 @@ def _calibrate(
         for owner in set(owners.tolist())
         if right[owners == owner].mean() >= 0.5
     }
-    sample, highest = (
-        [sure for owner, sure in good.items() if owner < len(clean)],
-        HIGHEST_FOR_COMMANDS,
-    )
+    sample = [sure for owner, sure in good.items() if owner < len(clean)]
+    highest = HIGHEST_FOR_COMMANDS
     if model.grammar != "one-word" or len(sample) < WELL_MEASURED:
         sample, highest = list(good.values()), HIGHEST_THRESHOLD
     threshold = float(np.quantile(sample, FALSE_REJECTS)) if sample else 0.0

@@ -10,6 +10,7 @@ from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import SOURCES, fetch
 from asr.decoding.plain_digits import digit_lexicon
 from asr.evaluation import evaluate
+from asr.formats.lexicon import format_lexicon
 from asr.formats.output import write_text
 from asr.report.accuracy import Score, ScoredSentence
 from asr.report.error_table import Row, backend_option, show_errors, timed
@@ -40,8 +41,7 @@ def folds(corpus: Sequence[Utterance], task: str) -> dict[str, Fold]:
 
 def write_ten_digits(path: Path) -> Path:
     """The digit lexicon without OH, which nobody says here."""
-    entries = [(word, entry) for word, own in digit_lexicon().items() for entry in own]
-    write_text(path, "".join(f"{w} {' '.join(e.phones)}\n" for w, e in entries if w != "OH"))
+    write_text(path, format_lexicon({w: own for w, own in digit_lexicon().items() if w != "OH"}))
     return path
 
 
