@@ -33,7 +33,7 @@ class Stream:
             if segment.certain or result.status == "ok" or not self._patient:
                 finals.append(self._final(result))
                 if not segment.certain:
-                    self._endpointer.cut()
+                    self._endpointer.cut(had_words=bool(result.words))
         return finals
 
     def partial(self) -> Result | None:

@@ -12,6 +12,8 @@ LEAD_IN = 30  # kept before speech
 BACKGROUND = 150  # the quietest moment in this many is the background
 LONGEST = 2_000
 ABOVE_BACKGROUND, BELOW_PEAK = 8.0, 10**-3.5  # ratios of power that a loud step reaches
+# The breath and echo after words are faint beside them, and start no new utterance.
+FAINT, FADING = 10**-2.5, 0.94  # of the words' peak power; and what each look leaves of that
 
 
 class Segment(NamedTuple):
@@ -28,6 +30,8 @@ class Endpointer:
         self._power = self._recent = np.empty(0)
         self._first = 0  # the step of the stream at which `_looks` begins
         self._offered = -1  # the last loud step of the last uncertain segment
+        self._ended = 0  # no step before this one can be loud: it follows a cut, or is faint
+        self._faint = 0.0
 
     def feed(self, samples: np.ndarray) -> Iterator[Segment]:
         """The utterance at each pause. Call `cut` to end it there; a certain one ends by itself."""
@@ -55,24 +59,30 @@ class Endpointer:
         heard = len(self._loud_steps())
         return self._segment([*self._looks, self._waiting], certain=True) if heard else None
 
-    def cut(self) -> None:
+    def cut(self, had_words: bool) -> None:
         """Ends the utterance, but keeps some of the pause to lead in to the next."""
-        loud = self._loud_steps()
-        self._forget(max(len(self._power) - LEAD_IN, loud[-1] + STEPS_A_LOOK if len(loud) else 0))
+        self._ended = self._first + len(self._power)
+        if had_words:  # a slammed door must not hide the words that follow it
+            self._faint = FAINT * self._power.max()
+        self._forget(len(self._power) - LEAD_IN)
 
     def _add(self, look: np.ndarray) -> None:
         # A first difference removes offset and hum, and gives weak fricatives their due.
         changes = np.diff(look.reshape(STEPS_A_LOOK, -1))
         power = np.einsum("sn,sn->s", changes, changes, dtype=float)
+        self._faint *= FADING
+        if self._ended == self._first + len(self._power) and power.max() < self._faint:
+            self._ended += STEPS_A_LOOK
         self._looks.append(look)
         self._power = np.append(self._power, power)
         self._recent = np.append(self._recent[1 - BACKGROUND // STEPS_A_LOOK :], power.mean())
 
     def _loud_steps(self) -> np.ndarray:
-        if not len(self._power):
+        skipped = max(self._ended - self._first, 0)
+        if skipped >= len(self._power):
             return np.empty(0, np.intp)
         bar = max(ABOVE_BACKGROUND * self._recent.min(), BELOW_PEAK * self._power.max())
-        return np.flatnonzero(self._power > bar)
+        return skipped + np.flatnonzero(self._power[skipped:] > bar)
 
     def _quietest_late_look(self) -> int:
         power = self._power.reshape(-1, STEPS_A_LOOK).sum(axis=1)
@@ -82,7 +92,7 @@ class Endpointer:
         if (looks := steps // STEPS_A_LOOK) > 0:
             del self._looks[:looks]
             self._power = self._power[looks * STEPS_A_LOOK :]
-            self._first += looks * STEPS_A_LOOK
+            self._first += int(looks) * STEPS_A_LOOK
 
     def _segment(self, parts: list[np.ndarray], certain: bool) -> Segment:
         return Segment(np.concatenate(parts), self._first * self.step / self.rate, certain)

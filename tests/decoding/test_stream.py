@@ -83,6 +83,24 @@ def test_silence_and_empty_chunks_give_nothing(recognizer):
     assert not any(result.words for result in listen(recognizer, hiss(5), 800))
 
 
+def test_the_quiet_after_an_utterance_is_no_second_one(recognizer):
+    """A room that grows quieter must not make the end of the last utterance seem loud."""
+    stream = recognizer.stream(RATE, reject=False)
+    sound = np.concatenate([spoken(["seven"], 0.3), hiss(0.2), hiss(3) // 8])
+    assert [result.text for result in stream.feed(sound) + stream.finish()] == ["SEVEN"]
+
+
+def test_a_bang_does_not_hide_the_quiet_words_after_it(recognizer):
+    bang = 3000 * hiss(0.05).astype(float) / 4
+    sound = np.concatenate([hiss(1) / 10, bang, spoken(["seven"], 0.6) / 10]) / 2**15
+    assert [r.text for r in listen(recognizer, sound, 800) if r.words] == ["SEVEN"]
+
+
+def test_times_are_plain_numbers(recognizer, talk):
+    words = [word for result in listen(recognizer, talk, 800) for word in result.words]
+    assert {type(time) for word in words for time in (word.start, word.end)} == {float}
+
+
 def test_a_pause_within_a_sentence_of_the_grammar_is_waited_out(tmp_path):
     (tmp_path / "g").write_text("#JSGF V1.0; grammar g; public <pin> = seven three;")
     results = listen(asr.Recognizer.load(None, tmp_path / "g"), spoken(NAMES[::2], 0.4), 800)
