@@ -19,10 +19,14 @@ from asr.graph.topology import State
 from asr.model import Model
 from asr.search.confidence import Calibration
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUILT_IN_MODEL = os.path.join(os.path.dirname(__file__), "digits.model")
-STARTER_MODEL = os.path.join(os.path.dirname(__file__), "starter.model")  # for tiny corpora
 _AS_THEY_ARE = ("phones", "grammar", "language_weight", "word_penalty", "bigram", "card")
+
+
+def starter_path(rate: int) -> str:
+    """The packaged network that training at this sample rate builds on."""
+    return os.path.join(os.path.dirname(__file__), f"starter-{rate // 1000}k.model")
 
 
 def backend_name(scorer: Scorer) -> str | None:
@@ -59,6 +63,8 @@ def load_model(path: StrPath | None = None) -> Model:
         if (version := document["format"]) > FORMAT_VERSION:
             cause = f"has format {version}, and this fsm-asr reads up to {FORMAT_VERSION}"
             raise InputError(path, f"{cause}; upgrade fsm-asr")
+        if version == 1:  # its confidences gave no weight to the odds of garbage
+            document["calibration"]["weights"].append(0.0)
         model = _assemble(document, arrays)
         _check(model)
     except InputError:
@@ -141,4 +147,5 @@ def _scorer_is_sound(model: Model) -> bool:
 def _tuning_is_sound(model: Model) -> bool:
     own = model.calibration
     numbers = [model.language_weight, model.word_penalty, own.scale, own.threshold, *own.weights]
-    return bool(np.isfinite(numbers).all()) and isinstance(model.card, dict)
+    complete = len(own.weights) == len(Calibration.weights) and isinstance(model.card, dict)
+    return complete and bool(np.isfinite(numbers).all())

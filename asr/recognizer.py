@@ -188,6 +188,7 @@ def train(
     deltas: int | None = None,
     covariance: str = "diag",
     fixed_durations: bool = False,
+    from_scratch: bool = False,
     seed: int = 0,
     output: StrPath | None = None,
     jobs: int | None = None,
@@ -202,7 +203,7 @@ def train(
 
     workers = Workers(jobs, scheduler)
     options = Options(seed, covariance, workers.cores)
-    plan = Plan(backend, None, deltas, options, fixed_durations, workers, output)
+    plan = Plan(backend, None, deltas, options, fixed_durations, workers, output, from_scratch)
     sources = [data] if isinstance(data, str | os.PathLike) else list(data)
     return Recognizer(run_training(sources, lexicon, plan))
 

@@ -42,17 +42,15 @@ class MlpScorer(Backend):
 
     @classmethod
     def fit(cls, data: "LabelledFrames", options: Options) -> Self:
-        from asr.acoustic.mlp_training import Schedule
+        from asr.acoustic.mlp_training import Schedule, size_for
 
-        schedule, contexts = Schedule.from_scratch(data), mlp_layers.CONTEXTS
+        width, contexts = options.width or size_for(data).width, mlp_layers.CONTEXTS
         filters = mlp_layers.FILTERS if data.vary else 0
-        shape = Shape(len(data.centre), len(data.labels), schedule.width, contexts, filters)
+        shape = Shape(len(data.centre), len(data.labels), width, contexts, filters)
         weights = shape.random_weights(np.random.default_rng(options.seed))
         scale, flat = data.variance**-0.5, np.ones(len(data.labels), np.float32)
-        untrained = cls(
-            data.labels, data.centre, scale, contexts, shape.width, weights, flat, filters
-        )
-        return untrained._trained(data, schedule, options)
+        untrained = cls(data.labels, data.centre, scale, contexts, width, weights, flat, filters)
+        return untrained._trained(data, Schedule.from_scratch(data), options)
 
     def refitted(self, data: "LabelledFrames", options: Options) -> Self:
         from asr.acoustic.mlp_training import Schedule

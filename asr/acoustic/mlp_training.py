@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -19,11 +20,25 @@ BACKOFF_SHARE = 0.2  # of each frame's target goes to its label's more general l
 WEIGHT_DECAY = 0.1
 EFFORT = 12_000  # frames trained on, for each square root of the frames in the data
 RATE = 8e-3
+TRANSFER_EFFORT, TRANSFER_RATE = 5_000, 3e-3  # on top of a starter
 # Dividing by the whole prior would favour rare triphones, which are the least well learned.
 PRIOR_POWER = 0.6
-SIZES = ((5_000, (96, 256)), (60_000, (128, 1024)), (np.inf, (192, 1024)))  # frames: width, batch
 
 Examples = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+class Size(NamedTuple):
+    most_frames: float  # in the data
+    width: int
+    batch_frames: int
+
+
+SIZES = (Size(5_000, 96, 256), Size(60_000, 128, 1024), Size(np.inf, 192, 1024))
+
+
+def size_for(data: LabelledFrames) -> Size:
+    """Frames that cannot be varied get the smallest network, however many they are."""
+    return next(s for s in SIZES if len(data.features) <= s.most_frames or data.vary is None)
 
 
 @dataclass(frozen=True)
@@ -31,16 +46,15 @@ class Schedule:
     steps: int
     batch_frames: int
     rate: float
-    width: int
 
     @classmethod
     def from_scratch(cls, data: LabelledFrames) -> "Schedule":
         """Work grows with the square root of the data, from seconds to a few minutes."""
         frames = len(data.features)
-        width, batch = next(size for most, size in SIZES if frames <= most)
         if data.vary is None:  # without fresh distortions, more passes only learn by heart
-            return cls(12 * frames // 512 + 60, 512, RATE / 2, 96)
-        return cls(int(EFFORT * frames**0.5 / batch), batch, RATE, width)
+            return cls(12 * frames // 512 + 60, 512, RATE / 2)
+        batch = size_for(data).batch_frames
+        return cls(int(EFFORT * frames**0.5 / batch), batch, RATE)
 
     @classmethod
     def finishing(cls, data: LabelledFrames) -> "Schedule":
@@ -49,11 +63,12 @@ class Schedule:
 
     @classmethod
     def transferring(cls, data: LabelledFrames) -> "Schedule":
-        return cls(int(13 * len(data.features) ** 0.5), 256, RATE / 2, 0)
+        whole = cls.from_scratch(data)
+        return replace(whole, steps=whole.steps * TRANSFER_EFFORT // EFFORT, rate=TRANSFER_RATE)
 
     @classmethod
     def adapting(cls, data: LabelledFrames) -> "Schedule":
-        return cls(int(2 * len(data.features) ** 0.5), 512, RATE / 20, 0)
+        return cls(int(2 * len(data.features) ** 0.5), 512, RATE / 20)
 
     def rate_at(self, step: int) -> float:
         done = (step + 0.5) / self.steps
@@ -68,6 +83,7 @@ def train_network(
     options: Options,
 ) -> np.ndarray:
     """Trains in place, and returns how often each label was the target."""
+    schedule = replace(schedule, steps=round(options.effort * schedule.steps))
     rngs = np.random.default_rng([options.seed, schedule.steps]).spawn(SHARDS)
     streams = [_examples(data, schedule.batch_frames // SHARDS, rng) for rng in rngs]
     optimisers = [(Muon if p.ndim > 1 else Adam)([p], WEIGHT_DECAY) for p in network.parameters]

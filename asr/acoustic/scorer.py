@@ -26,6 +26,8 @@ class Options:
     seed: int = 0
     covariance: str = "diag"
     threads: int = 1
+    width: int | None = None  # of a new network; by default it follows the amount of data
+    effort: float = 1.0  # a factor on how long a network is trained
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ from asr.cli import options
     show_default=True,
     help="Self-loops from the training labels, or 0.5 everywhere.",
 )
+@click.option("--from-scratch", is_flag=True, help="Do not build mlp on a packaged network.")
 @options.seed
 @options.jobs
 @options.scheduler
@@ -37,6 +38,7 @@ def train(
     deltas: int | None,
     covariance: str,
     durations: str,
+    from_scratch: bool,
     seed: int,
     jobs: int | None,
     scheduler: str | None,
@@ -54,6 +56,7 @@ def train(
         deltas=deltas,
         covariance=covariance,
         fixed_durations=durations == "fixed",
+        from_scratch=from_scratch,
         seed=seed,
         output=output,
         jobs=jobs,

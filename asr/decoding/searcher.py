@@ -17,9 +17,10 @@ from asr.graph.compiled import Graph
 from asr.model import Model
 from asr.search.confidence import Calibration, WordFrames, overall
 from asr.search.engine import Engine, relative
-from asr.search.paths import Paths
+from asr.search.paths import NO_LABEL, Paths
 
 SHORTEST_SECONDS = 0.08  # of audio that can hold a word
+SILENCE_MARGIN = 10.0  # the log odds by which words must beat silence, over a whole utterance
 NO_PATH = "no sentence of the grammar fits; the utterance is too short for one"
 
 
@@ -79,14 +80,12 @@ class Searcher:
         spoken = self.timed_words(paths, costs, scored, reject or wanted.confidences)
         threshold = self.calibration.threshold if wanted.threshold is None else wanted.threshold
         totals, results = (paths.costs + offsets).round(3).tolist(), []
-        empty = scored.steady if reject else None
-        if wanted.speech_only and scored.steady is not None:
-            sounding = costs[:, self.silent].min(axis=1, initial=np.inf) > 0
-            frames = np.add.reduceat(sounding, starts, dtype=int)
-            empty = scored.steady | (frames * self.frame_seconds < SHORTEST_SECONDS)
+        empty = np.zeros(len(ids), bool)
+        if scored.steady is not None and (reject or wanted.speech_only):
+            empty = scored.steady | self._like_silence(paths, costs, starts)
         for at, (name, words, total) in enumerate(zip(ids, spoken, totals, strict=True)):
             confidence = overall([word.confidence for word in words])
-            if empty is not None and empty[at]:
+            if empty[at]:
                 result = Result(name, "rejected")
             elif total == np.inf or (
                 scored.steady is not None and scored.seconds[at] < SHORTEST_SECONDS
@@ -110,7 +109,8 @@ class Searcher:
         frames, owners = WordFrames(paths, scored.lengths, self.silent), paths.word_utterances
         sureness = np.zeros(len(owners))
         if confidences:
-            sureness = self.calibration.confidences(frames.evidence(costs, self.calibration.scale))
+            evidence = frames.evidence(costs, self.labels, self.calibration.scale)
+            sureness = self.calibration.confidences(evidence)
         first = starts_of(scored.lengths)[owners]
         times = self.frame_seconds * (np.stack([paths.word_frames, frames.ends]) - first)
         last = np.floor(1000 * np.array(scored.seconds) + 1e-6)[owners] / 1000
@@ -165,6 +165,13 @@ class Searcher:
     @cached_property
     def _used_columns(self) -> np.ndarray:
         return np.flatnonzero(np.bincount(self.engine.graph.labels)[1:])
+
+    def _like_silence(self, paths: Paths, costs: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        """The utterances that silence explains about as well as their best path does."""
+        silence = costs[:, self.silent].min(axis=1, initial=np.inf)
+        along = np.where(paths.labels == NO_LABEL, 0, costs[np.arange(len(costs)), paths.labels])
+        gains = self.calibration.scale * np.add.reduceat(silence - along, starts)
+        return (gains < SILENCE_MARGIN) & np.isfinite(paths.costs)
 
     def _with_alternatives(
         self, result: Result, costs: np.ndarray, offset: float, wanted: Wanted

@@ -11,6 +11,7 @@ from asr.errors import InputError
 from asr.formats.text import StrPath, canonical, numbered_lines
 
 SILENCE = "SIL"
+GARBAGE = "<garbage>"  # a scorer's label for sounds that are no word; no pronunciation has it
 
 _SILENCES = {SILENCE, "<SIL>", "H#", "PAU", "SP"}
 _VOWEL = "AA|AE|AH|AO|AW|AX|AY|EH|ER|EY|IH|IX|IY|OW|OY|UH|UW|UX"

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from asr.formats.lexicon import GARBAGE
 from asr.search.paths import NO_LABEL, Paths
 
 BLOCK_SCORES = 100_000
+LOWEST_LOG = -20  # of a likelihood, against the frame's best
 
 
 class WordFrames:
@@ -27,25 +29,30 @@ class WordFrames:
         self.ends = paths.word_frames + 1
         np.maximum.at(self.ends, self.owners, self.rows + 1)
 
-    def evidence(self, costs: np.ndarray, scale: float) -> np.ndarray:
-        """(words, 2), each a mean over the word's frames; 0 is a perfect match.
+    def evidence(self, costs: np.ndarray, names: Sequence[str], scale: float) -> np.ndarray:
+        """(words, 3), each a mean over the word's frames; lower is better. `costs` are relative.
 
         First, -log of the share of the likelihood that goes to any of the word's labels.
-        Second, by how much the path's own label falls short of the best. `costs` are relative.
+        Second, by how much the path's own label falls short of the best.
+        Third, the log odds of garbage against the word's labels, or 0 if `names` has no garbage.
+        The first two are about 0 for any sound that the scorer takes for the word; this one is not.
         """
         labels = self.paths.labels[self.rows]
         used = np.zeros((self.count, costs.shape[1]), np.float32)
         used[self.owners, labels] = 1
-        doubts, block = np.empty(len(self.rows)), BLOCK_SCORES // costs.shape[1] + 1
+        (own, total), block = np.empty((2, len(self.rows))), BLOCK_SCORES // costs.shape[1] + 1
         for part in (slice(at, at + block) for at in range(0, len(self.rows), block)):
             likelihoods = costs.take(self.rows[part], axis=0)
             likelihoods *= -scale
-            np.exp(np.maximum(likelihoods, -20, out=likelihoods), out=likelihoods)
-            own = np.einsum("tn,tn->t", likelihoods, used.take(self.owners[part], axis=0))
-            doubts[part] = np.log(np.einsum("tn->t", likelihoods) / own)
-        shortfalls = scale * costs[self.rows, labels]
+            np.exp(np.maximum(likelihoods, LOWEST_LOG, out=likelihoods), out=likelihoods)
+            own[part] = np.einsum("tn,tn->t", likelihoods, used.take(self.owners[part], axis=0))
+            total[part] = np.einsum("tn->t", likelihoods)
+        columns = [np.log(total / own), scale * costs[self.rows, labels], np.zeros(len(own))]
+        if GARBAGE in names:
+            garbage = -scale * costs[self.rows, names.index(GARBAGE)]
+            columns[2] = np.maximum(garbage, LOWEST_LOG) - np.log(own)
         frames = np.bincount(self.owners, minlength=self.count).clip(1)
-        sums = [np.bincount(self.owners, column, self.count) for column in (doubts, shortfalls)]
+        sums = [np.bincount(self.owners, column, self.count) for column in columns]
         return np.column_stack(sums) / frames[:, None]
 
 
@@ -54,7 +61,7 @@ class Calibration:
     """A logistic regression on the evidence. Its default is about the mean share of likelihood."""
 
     scale: float = 1.0
-    weights: Sequence[float] = (0.0, -1.0, 0.0)
+    weights: Sequence[float] = (0.0, -1.0, 0.0, 0.0)
     threshold: float = 0.0  # an utterance whose confidence is lower is rejected
 
     def confidences(self, evidence: np.ndarray) -> np.ndarray:
@@ -79,7 +86,8 @@ def overall(confidences: Sequence[float]) -> float:
 
 
 def _regressors(evidence: np.ndarray) -> np.ndarray:
-    return np.column_stack([np.ones(len(evidence)), np.log(evidence + np.array([0.05, 0.2]))])
+    logs = np.log(evidence[:, :2] + np.array([0.05, 0.2]))
+    return np.column_stack([np.ones(len(evidence)), logs, evidence[:, 2]])
 
 
 def _logistic(values: np.ndarray) -> np.ndarray:

@@ -1,24 +1,23 @@
 """Fresh training examples for each step: utterances cut, joined, retimed and distorted."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from asr.frontend.features import AudioFrontEnd, mean_power, stacked_rows
-from asr.training.distortion import Distorter, wander
-from asr.training.non_words import FADE, non_word
+from asr.training.backgrounds import Backgrounds, Example
+from asr.training.distortion import Distorter, relative_logs, wander
+from asr.training.non_words import FADE, SHORTEST_SOURCE, faded_together, non_word
 from asr.training.recordings import Recording
 
 TEMPO, TEMPO_SWING = 0.25, 0.12  # log ratios: for the utterance, and within it
-LONGEST_PAUSE = 30  # frames
+LONGEST_PAUSE = 35  # frames
 CLIPPED = 7  # frames of speech that a late start or early stop may cut off
 JOINED_FRAMES = 120  # shorter utterances are sometimes strung together
-JOIN_CHANCE, TRIM_CHANCE, PAUSE_CHANCE = 0.15, 0.5, 0.3
+JOIN_CHANCE, TRIM_CHANCE, PAUSE_CHANCE = 0.15, 0.5, 0.45
 NON_WORD_CHANCE, NO_SPEECH_CHANCE = 0.12, 0.015
-RECORDED_NOISE_CHANCE, RECORDED_NOISE_DECIBELS = 0.3, (5, 40)  # from peak to peak
-
-Example = tuple[np.ndarray, np.ndarray]  # spectra, and a label for each frame
+SPLICE_CHANCE, EMPTY_ROOM_CHANCE = 0.3, 0.025
 
 
 class Augmenter:
@@ -36,11 +35,12 @@ class Augmenter:
         self.examples = [(r.spectra, labels) for r, labels in zip(recordings, targets, strict=True)]
         self.front_end, self.silence, self.garbage = front_end, silence, garbage
         self.distort = Distorter(front_end, roughness)
-        self.noises = [recording.spectra for recording in recordings if not recording.words]
-        by_speaker = defaultdict(list)
-        for number, recording in enumerate(recordings):
-            by_speaker[recording.speaker].append(number)
-        self.fellows = [by_speaker[recording.speaker] for recording in recordings]
+        self.backgrounds = Backgrounds(self.examples, silence)
+        self.words = [recording.words for recording in recordings]
+        self.fellows = _alike([recording.speaker for recording in recordings])
+        takes = _alike([(recording.words, recording.speaker) for recording in recordings])
+        pairs = zip(takes, _alike(self.words), strict=True)
+        self.twins = [own if len(own) > 1 else anyone for own, anyone in pairs]
 
     def __call__(
         self, chosen: np.ndarray, rng: np.random.Generator
@@ -61,28 +61,22 @@ class Augmenter:
         spectra, labels = map(np.concatenate, zip(*parts, strict=True))
         if rng.random() < self.distort.roughness * NO_SPEECH_CHANCE:
             spectra, labels[:] = self.distort.noise(len(labels), rng), self.silence
+        elif self.backgrounds.rooms and rng.random() < EMPTY_ROOM_CHANCE:
+            spectra, labels[:] = self.backgrounds.room(len(labels), rng), self.silence
         pace = np.exp(rng.uniform(-TEMPO, TEMPO) + TEMPO_SWING * wander(len(labels), 12, rng))
         times = np.cumsum(pace)
         rows = np.searchsorted(times, np.arange(rng.random() * times[0], times[-1]))
-        spectra, labels = spectra[rows], labels[rows]
-        if self.noises and rng.random() < RECORDED_NOISE_CHANCE:
-            spectra = self._with_recorded_noise(spectra, rng)
-        return self.distort(spectra, rng), labels
-
-    def _with_recorded_noise(self, spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Recordings in which nothing is said are the noise that the model should expect."""
-        noise = self.noises[rng.integers(len(self.noises))]
-        noise = noise.take(rng.integers(len(noise)) + np.arange(len(spectra)), axis=0, mode="wrap")
-        level = 10 ** (-rng.uniform(*RECORDED_NOISE_DECIBELS) / 10)
-        return spectra + noise * (level * mean_power(spectra).max() / mean_power(noise).max())
+        return self.distort(self.backgrounds(spectra[rows], rng), rng), labels[rows]
 
     def _non_word(self, number: int, rng: np.random.Generator) -> Example | None:
         """In the place of this utterance's speech, between its own silences."""
+        # Scraps of one word could add up to that word.
+        sources = {self.words[n]: n for n in [self._fellow(number, rng) for _ in range(5)]}
         speeches = []
-        for _ in range(rng.integers(1, 4)):
-            spectra, labels = self.examples[self._fellow(number, rng)]
-            if (spoken := labels != self.silence).sum() >= 4 * FADE:
-                speeches.append(np.log(spectra[spoken] / mean_power(spectra).max() + 1e-8))
+        for source in list(sources.values())[: rng.integers(1, 4)]:
+            spectra, labels = self.examples[source]
+            if (spoken := labels != self.silence).sum() >= SHORTEST_SOURCE:
+                speeches.append(relative_logs(spectra)[spoken])
         spectra, labels = self.examples[number]
         if not speeches or not len(spoken := np.flatnonzero(labels != self.silence)):
             return None
@@ -97,9 +91,24 @@ class Augmenter:
     def _fellow(self, number: int, rng: np.random.Generator) -> int:
         return self.fellows[number][rng.integers(len(self.fellows[number]))]
 
+    def _spliced(self, number: int, rng: np.random.Generator) -> Example:
+        """Ending as another take of the same words does. So a join does not mark a non-word."""
+        spectra, labels = self.examples[number]
+        twin = self.twins[number][rng.integers(len(self.twins[number]))]
+        spoken = np.flatnonzero(labels != self.silence)
+        if twin == number or len(self.words[number]) != 1 or len(spoken) < SHORTEST_SOURCE:
+            return spectra, labels
+        cut, (other, own) = spoken[int(rng.uniform(0.25, 0.75) * len(spoken))], self.examples[twin]
+        if not len(places := np.flatnonzero(own[:-FADE] == labels[cut])):
+            return spectra, labels
+        resumed = places[rng.integers(len(places))]
+        logs = faded_together(relative_logs(spectra)[: cut + FADE], relative_logs(other)[resumed:])
+        return np.exp(logs) * mean_power(spectra).max(), np.append(labels[:cut], own[resumed:])
+
     def _framed(self, number: int, rng: np.random.Generator) -> Example:
         """With less or more silence around it."""
-        spectra, labels = self.examples[number]
+        spliced = rng.random() < SPLICE_CHANCE
+        spectra, labels = self._spliced(number, rng) if spliced else self.examples[number]
         spoken = np.flatnonzero(labels != self.silence)
         if len(spoken) and rng.random() < TRIM_CHANCE:
             before, after = rng.integers(-min(CLIPPED, len(spoken) // 4), 10, size=2)
@@ -114,3 +123,11 @@ class Augmenter:
                 [np.full(before, self.silence), labels, np.full(after, self.silence)]
             )
         return spectra, labels
+
+
+def _alike(keys: Sequence[Hashable]) -> list[list[int]]:
+    """For each key, the places of all that equal it."""
+    places = defaultdict(list)
+    for place, key in enumerate(keys):
+        places[key].append(place)
+    return [places[key] for key in keys]

@@ -1,5 +1,7 @@
 """Other voices, rooms and microphones, imitated on mel power spectra, where that is cheap."""
 
+from functools import cache
+
 import numpy as np
 
 from asr.frontend.features import BANDS, AudioFrontEnd, cosine_transform, mean_power
@@ -19,15 +21,12 @@ class Distorter:
 
     def __init__(self, front_end: AudioFrontEnd, roughness: float = 1.0) -> None:
         self.roughness = roughness
-        rng, self.peaks = np.random.default_rng(0), front_end.band_edges[1:-1]
-        self.warps = np.stack([self._voice(rng) for _ in range(500)])
-        hiss, _ = front_end.spectra([rng.standard_normal(20 * front_end.rate, np.float32)])
-        self.hiss = hiss / hiss.mean(axis=0)
+        self.peaks = front_end.band_edges[1:-1]
+        self.warps, self.hiss = _voices_and_hiss(front_end.rate)
         self.ripples = cosine_transform(9).T[1:] * (BANDS / 2 / np.arange(1, 9)[:, None]) ** 0.5
 
     def __call__(self, spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        peak = mean_power(spectra).max()
-        logs = np.log(spectra / peak + 1e-8) @ self.warps[rng.integers(len(self.warps))]
+        logs = relative_logs(spectra) @ self.warps[rng.integers(len(self.warps))]
         spectra = np.exp(logs + self.roughness * CHANNEL * rng.random() * self._curve(rng))
         if rng.random() < self.roughness**2 * REVERBERATION_CHANCE:
             spectra = _reverberated(spectra, rng)
@@ -53,21 +52,36 @@ class Distorter:
     def _curve(self, rng: np.random.Generator) -> np.ndarray:
         return (rng.standard_normal(len(self.ripples)) @ self.ripples).astype(np.float32)
 
-    def _voice(self, rng: np.random.Generator) -> np.ndarray:
-        """A matrix that moves a log spectrum's formants, and apart from them its harmonics."""
-        ratio = np.exp(rng.uniform(-WARP, WARP) + WARP_BEND * wander(BANDS, 10, rng))
-        fine = cosine_transform(BANDS)[:, ENVELOPE_CEPSTRA:]
-        harmonics = fine @ fine.T * np.clip((1400 - self.peaks) / 600, 0, 1)
-        pitch = rng.uniform(0.5, 1.3) * self._warp(ratio * np.exp(rng.uniform(-PITCH, PITCH)))
-        return ((np.eye(BANDS) - harmonics) @ self._warp(ratio) + harmonics @ pitch).astype("f4")
 
-    def _warp(self, ratio: np.ndarray) -> np.ndarray:
-        """Cubic interpolation between bands."""
-        places = np.interp(self.peaks * ratio, self.peaks, np.arange(BANDS))
-        far = np.abs(np.arange(BANDS)[:, None] - places)
-        inner, outer = (1.5 * far - 2.5) * far**2 + 1, -0.5 * (far - 1) * (far - 2) ** 2
-        kernel = np.select([far < 1, far < 2], [inner, outer])
-        return (kernel / kernel.sum(axis=0)).astype(np.float32)
+@cache
+def _voices_and_hiss(rate: int) -> tuple[np.ndarray, np.ndarray]:
+    front_end, rng = AudioFrontEnd(rate), np.random.default_rng(0)
+    voices = np.stack([_voice(front_end.band_edges[1:-1], rng) for _ in range(500)])
+    hiss, _ = front_end.spectra([rng.standard_normal(20 * rate, np.float32)])
+    return voices, hiss / hiss.mean(axis=0)
+
+
+def _voice(peaks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A matrix that moves a log spectrum's formants, and apart from them its harmonics."""
+    ratio = np.exp(rng.uniform(-WARP, WARP) + WARP_BEND * wander(BANDS, 10, rng))
+    fine = cosine_transform(BANDS)[:, ENVELOPE_CEPSTRA:]
+    harmonics = fine @ fine.T * np.clip((1400 - peaks) / 600, 0, 1)
+    pitch = rng.uniform(0.5, 1.3) * _warp(peaks, ratio * np.exp(rng.uniform(-PITCH, PITCH)))
+    return ((np.eye(BANDS) - harmonics) @ _warp(peaks, ratio) + harmonics @ pitch).astype("f4")
+
+
+def _warp(peaks: np.ndarray, ratio: np.ndarray) -> np.ndarray:
+    """Cubic interpolation between bands."""
+    places = np.interp(peaks * ratio, peaks, np.arange(BANDS))
+    far = np.abs(np.arange(BANDS)[:, None] - places)
+    inner, outer = (1.5 * far - 2.5) * far**2 + 1, -0.5 * (far - 1) * (far - 2) ** 2
+    kernel = np.select([far < 1, far < 2], [inner, outer])
+    return (kernel / kernel.sum(axis=0)).astype(np.float32)
+
+
+def relative_logs(spectra: np.ndarray) -> np.ndarray:
+    """Log spectra, with the loudest frame at about 0."""
+    return np.log(spectra / mean_power(spectra).max() + 1e-8)
 
 
 def wander(count: int, spacing: float, rng: np.random.Generator) -> np.ndarray:

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asr.acoustic.scorer import Scorer, Style
-from asr.formats.lexicon import SILENCE, Lexicon
+from asr.acoustic.scorer import Scorer
+from asr.formats.lexicon import GARBAGE, SILENCE, Lexicon
 from asr.frontend.features import positions
 from asr.graph.topology import State, Topology, chain
 from asr.training.flat_start import STATES
-from asr.training.non_words import GARBAGE
+from asr.training.plan import Plan
 from asr.training.units import pronounceable, renamed, units_of
 
-FEWEST_EXAMPLES = 5  # of a triphone; a rarer one is replaced by its phone
 EARLY_EXIT = 0.2  # of the chance to move on, where a frame is as long as a short phone
 
 
@@ -32,15 +31,21 @@ def take_inventory(
     units: Sequence[str],
     phones_of: Mapping[str, str],
     lexicon: Lexicon,
-    style: Style,
+    plan: Plan,
 ) -> Inventory:
-    """`units` are those of the alignments. `lexicon` may have more, which then back off."""
+    """`units` are those of the alignments. `lexicon` may have more, which then back off.
+
+    Phones that only words outside the plan's vocabulary have are kinds of garbage.
+    """
+    style, wanted = plan.style, {word: lexicon[word] for word in plan.vocabulary or lexicon}
+    useful = {SILENCE, *(phones_of[unit] for unit in units_of(wanted))}
     path, ends = np.concatenate(alignments), np.cumsum([len(part) for part in alignments])
     frame_units, states = np.divmod(path, STATES)
     begins = np.append(True, (np.diff(frame_units) != 0) | (np.diff(states) < 0))
     begins[ends[:-1]] = True
     examples = dict(zip(units, np.bincount(frame_units[begins], minlength=len(units)), strict=True))
-    tied = {u: u if examples.get(u, 0) >= FEWEST_EXAMPLES else p for u, p in phones_of.items()}
+    common = {unit for unit, count in examples.items() if count >= plan.fewest_examples}
+    tied = {u: u if u in common and p in useful else p for u, p in phones_of.items()}
     heard = {name for unit in units for name in (tied[unit], phones_of[unit])}
     lexicon = pronounceable(renamed(lexicon, tied), heard, needed=())
     phones = {unit: phones_of.get(unit, unit) for unit in units_of(lexicon)} | {SILENCE: SILENCE}
@@ -50,6 +55,8 @@ def take_inventory(
 
     general = {
         label(unit, state): label(phone if phone in phones else unit, state)
+        if phone in useful or not style.augmented
+        else GARBAGE
         for unit, phone in phones.items()
         for state in range(style.states)
     }

@@ -1,14 +1,15 @@
 """The choices that a training run is given."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, cast
 
 from asr.acoustic import backend_class
 from asr.acoustic.frames import LabelledFrames
 from asr.acoustic.scorer import Backend, Options, Scorer, Style
 from asr.formats.lexicon import Lexicon
 from asr.formats.text import StrPath
+from asr.model_file import load_model, starter_path
 from asr.parallel import Workers
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ class Plan:
     fixed_durations: bool = False
     workers: Workers = field(default_factory=Workers)
     output: StrPath | None = None  # finished stages are kept beside it
+    from_scratch: bool = False  # whether the network does without a starter
+    fewest_examples: int = 5  # of a triphone; a rarer one is replaced by its phone
     roughness: float | None = None  # of the augmentation; by default, as varied as the data
     rate: int | None = None  # by default, the highest that every recording has
     # Other words only teach the scorer what to turn away. The default grammar is then a loop.
@@ -35,6 +38,12 @@ class Plan:
     @property
     def style(self) -> Style:
         return backend_class(self.backend).style if isinstance(self.backend, str) else Style()
+
+    def with_starter(self, rate: int) -> "Plan":
+        """A network for audio builds on a packaged one, which reads no deltas."""
+        if self.backend != "mlp" or self.deltas or self.from_scratch:
+            return self
+        return replace(self, starter=cast("MlpScorer", load_model(starter_path(rate)).scorer))
 
     def fit(self, data: LabelledFrames, earlier: Scorer | None = None) -> Scorer:
         if not isinstance(self.backend, str):

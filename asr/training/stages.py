@@ -14,7 +14,7 @@ from asr.formats.text import StrPath
 from asr.model import Model
 from asr.model_file import load_model, save_model
 
-NAMES = ("alignments", "first-pass")
+NAMES = ("alignments", "realignments", "first-pass")
 
 
 class Stages:
@@ -31,8 +31,8 @@ class Stages:
                 digest.update(content)
         self.digest = digest.hexdigest()[:16]
 
-    def alignments(self, compute: Callable[[], list[np.ndarray]]) -> list[np.ndarray]:
-        if (path := self._path("alignments")) and self._finished(path):
+    def alignments(self, stage: str, compute: Callable[[], list[np.ndarray]]) -> list[np.ndarray]:
+        if (path := self._path(stage)) and self._finished(path):
             with suppress(InputError):
                 ends, arrays = read_bundle(path)
                 return np.split(arrays["labels"], ends[:-1])

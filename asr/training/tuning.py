@@ -15,13 +15,15 @@ from asr.report.accuracy import correct_words, count_errors
 from asr.search.confidence import Calibration, WordFrames, overall
 from asr.search.engine import Engine, relative
 from asr.search.paths import Paths
-from asr.training.distortion import Distorter
+from asr.training.distortion import Distorter, relative_logs
+from asr.training.non_words import SHORTEST_SOURCE, non_word
 from asr.training.recordings import Recording, features_of
+from asr.training.units import loud_frames
 
 HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT_FRAMES = 0.1, 12, 30_000
 WORD_COSTS = (0, 1.5, 3, 4.5, 6.5, 9, 12, 16)  # in units of the backend's language weight
 LANGUAGE_WEIGHTS = (0.5, 0.7, 1, 1.4, 2)  # likewise
-FALSE_REJECTS = 0.015
+FALSE_REJECTS = 0.01
 # New speakers score lower than held-out ones, so the threshold has a ceiling. Single commands need
 # a high one, which takes enough held-out utterances to be safe.
 HIGHEST_THRESHOLD, HIGHEST_FOR_COMMANDS, WELL_MEASURED = 0.85, 0.99, 100
@@ -69,7 +71,8 @@ class Trial:
         paths, heard = self.search(graph)
         right = [flag for flags in map(correct_words, self.truths, heard) for flag in flags]
         frames = WordFrames(paths, self.lengths, self.model.silent)
-        return frames.evidence(self.costs, scale), np.array(right, bool), paths.word_utterances
+        evidence = frames.evidence(self.costs, self.model.scorer.labels, scale)
+        return evidence, np.array(right, bool), paths.word_utterances
 
 
 def tuned(
@@ -86,7 +89,16 @@ def tuned(
         sentences = _strung_together(held) + _strung_together(harder)
     model = _with_weights(model, Trial(model, sentences))
     backwards = [replace(r, spectra=r.spectra[::-1], words=()) for r in held[::4]]
-    return replace(model, calibration=_calibrate(model, held, harder, others + backwards))
+    wrong = [*others, *backwards, *_non_words(held, rng)]
+    return replace(model, calibration=_calibrate(model, held, harder, wrong))
+
+
+def _non_words(recordings: Sequence[Recording], rng: np.random.Generator) -> list[Recording]:
+    speeches = [relative_logs(r.spectra)[loud_frames(r)] for r in recordings]
+    speeches = [logs for logs in speeches if len(logs) >= SHORTEST_SOURCE]
+    picks = (rng.integers(len(speeches), size=rng.integers(1, 4)) for _ in speeches)
+    sounds = [non_word([speeches[number] for number in pick], rng) for pick in picks]
+    return [Recording("", np.exp(sound), (), None) for sound in sounds]
 
 
 def _strung_together(recordings: Sequence[Recording]) -> list[Recording]:

@@ -1,38 +1,41 @@
-"""Trains the two models that come with the package."""
+"""Trains the three models that come with the package."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import click
-from voices import cmudict, synthesize
 
 from asr.acoustic.scorer import Options
 from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import fetch
 from asr.decoding.plain_digits import digit_lexicon
 from asr.formats.lexicon import Lexicon
+from asr.frontend.audio import audio_info
 from asr.model import Model
 from asr.model_file import save_model
 from asr.parallel import Workers
 from asr.report.experiment import Experiment, recipe
 from asr.training.from_audio import train_from_audio
+from asr.training.labelling import LabelledCorpus
 from asr.training.plan import Plan
 from asr.training.units import renamed, units_of
+from recipes.builtin_model.voices import cmudict, synthesize
 
 FSDD = "Free Spoken Digit Dataset (Zohar Jackson and contributors, CC BY-SA 4.0)"
 OTHERS = (
     "AN4 (Carnegie Mellon University, BSD-style); Speech Commands (Pete Warden, CC BY 4.0); "
-    "synthetic voices from Piper and flite"
+    "synthetic voices from Piper, Kokoro and flite"
 )
-NOISE_COPIES = 6
+NOISE_COPIES, COMMAND_COPIES = 6, 2  # real rooms and microphones are scarce
+STARTER_TRIPHONE_EXAMPLES = 60  # a few hundred labels, which keeps the last layer cheap
 # Strangers hesitate and breathe more than the training speakers do. These figures were chosen on
 # the phone-number recordings. OH is one vowel, which any drawl resembles. The threshold would lose
 # one in twenty of the digits that were heard rightly there.
-EXTRA_WORD_PENALTY, OH_PROBABILITY, THRESHOLD = 3.0, 1e-4, 0.88
+WORD_PENALTY, OH_PROBABILITY, THRESHOLD = 8.0, 1e-4, 0.88
 
 
-def speech(voices: Path) -> list[Utterance]:
+def speech(voices: Path, kokoro: Path) -> list[Utterance]:
     """Without any test set, and without the few words that CMUdict lacks."""
     fsdd = read_corpus(fetch("fsdd") / "recordings")
     an4 = read_corpus(fetch("an4") / "etc" / "an4_train.fileids")
@@ -40,8 +43,8 @@ def speech(voices: Path) -> list[Utterance]:
         *(u for u in fsdd if int(Path(u.path).stem.split("_")[2]) >= 5),
         # The letter O is the digit OH.
         *(replace(u, words=tuple({"O": "OH"}.get(w, w) for w in u.words or ())) for u in an4),
-        *read_corpus(fetch("speech-commands") / "train"),
-        *read_corpus(synthesize(voices)),
+        *COMMAND_COPIES * read_corpus(fetch("speech-commands") / "train"),
+        *read_corpus(synthesize(voices, kokoro)),
         *read_corpus(voices / "others.tsv"),
     ]
     return [u for u in utterances if all(word in cmudict() for word in u.words or ())]
@@ -63,40 +66,54 @@ def digit_model(utterances: Sequence[Utterance], plan: Plan) -> Model:
     digits, others = digit_lexicon(), other_words(utterances)
     digits["OH"] = tuple(entry._replace(probability=OH_PROBABILITY) for entry in digits["OH"])
     lexicon = digits | renamed(others, {phone: phone.lower() for phone in units_of(others)})
-    plan = replace(plan, lexicon=lexicon, roughness=2.0, vocabulary=[*digits])
-    model = train_from_audio([*utterances, *noise()], plan)
+    options = replace(plan.options, width=256)
+    plan = replace(plan, lexicon=lexicon, options=options, rate=8000, vocabulary=[*digits])
+    model = train_from_audio(utterances, plan)
     card = model.card | {"trained on": f"{FSDD}; {OTHERS}"}
     calibration = replace(model.calibration, threshold=THRESHOLD)
-    penalty = model.word_penalty + EXTRA_WORD_PENALTY
-    return replace(model, word_penalty=penalty, calibration=calibration, card=card)
+    return replace(model, word_penalty=WORD_PENALTY, calibration=calibration, card=card)
 
 
-def starter_model(utterances: Sequence[Utterance], plan: Plan) -> Model:
-    """It hears no digit, so that results on digits show what it does for new words."""
-    digits = digit_lexicon().keys()
+def narrow_starter(utterances: Sequence[Utterance], plan: Plan) -> Model:
+    """It hears no digit, so that results on FSDD show what it does for new words."""
+    digits, options = digit_lexicon().keys(), replace(plan.options, width=128, effort=2.0)
     utterances = [u for u in utterances if digits.isdisjoint(u.words or ())]
-    # Only its hidden layers are ever used, so a vocabulary of one word keeps the file small.
-    plan = replace(plan, lexicon=other_words(utterances), roughness=1.5, vocabulary=["GO"])
-    model = train_from_audio(utterances, plan)
-    return replace(model, card=model.card | {"trained on": OTHERS})
+    return starter(utterances, replace(plan, options=options, rate=8000))
 
 
-MODELS = {"digits": digit_model, "starter": starter_model}
+def wide_starter(utterances: Sequence[Utterance], plan: Plan) -> Model:
+    utterances = [u for u in utterances if audio_info(u.path).rate >= 16000]
+    return starter(utterances, replace(plan, rate=16000))
+
+
+def starter(utterances: Sequence[Utterance], plan: Plan) -> Model:
+    """Only its hidden layers are ever used, so it needs no tuning and knows just one word."""
+    lexicon = digit_lexicon() | other_words(utterances)
+    plan = replace(plan, lexicon=lexicon, fewest_examples=STARTER_TRIPHONE_EXAMPLES)
+    model = LabelledCorpus.of(utterances, plan).fit(plan)
+    card = model.card | {"trained on": OTHERS}
+    return replace(model, lexicon={"GO": model.lexicon["GO"]}, card=card)
+
+
+MODELS = {"digits": digit_model, "starter-8k": narrow_starter, "starter-16k": wide_starter}
 
 
 @recipe("builtin_model")
+@click.option("--kokoro", type=Path, required=True, help="A folder of Kokoro's voice files.")
 @click.option("--voices", type=Path, help="Where to keep the synthetic speech.")
 @click.option("--model", "names", type=click.Choice(MODELS), multiple=True, default=[*MODELS])
-def main(experiment: Experiment, voices: Path | None, names: tuple[str, ...]) -> None:
+def main(experiment: Experiment, kokoro: Path, voices: Path | None, names: tuple[str, ...]) -> None:
     """The models that come with the package.
 
     Copy the resulting files into the asr folder to ship them.
     """
-    utterances, workers = speech(voices or experiment.folder / "voices"), Workers(None)
-    options = Options(experiment.seed, threads=workers.cores)
+    utterances = speech(voices or experiment.folder / "voices", kokoro) + noise()
+    workers = Workers(None)
+    options = Options(experiment.seed, threads=workers.cores, effort=1.5)
+    plan = Plan("mlp", options=options, workers=workers, from_scratch=True, roughness=2.0)
     for name in names:
         experiment.heading(f"{name}.model")
-        model = MODELS[name](utterances, Plan("mlp", options=options, workers=workers, rate=8000))
+        model = MODELS[name](utterances, plan)
         save_model(model, experiment.folder / f"{name}.model")
         experiment.results[name] = model.card
         experiment.table(["fact", "value"], model.card.items())

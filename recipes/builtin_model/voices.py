@@ -1,47 +1,37 @@
 """Synthetic speakers for the built-in model: digits to learn, and other words to reject.
 
-    python -m recipes.builtin_model.voices FOLDER
+    python -m recipes.builtin_model.voices FOLDER KOKORO_VOICES
 
-Needs the `voices` extra and the program flite. Piper's voices are downloaded.
-A speaker here is one of a few source voices at its own pitch, pace and accent, so two speakers
-may share a source: never measure accuracy on them.
+Needs the `voices` extra, the program flite, and a folder of Kokoro's voice files.
+A speaker here is a source voice, or a blend of two, at its own pitch, pace and accent, so two
+speakers may share a source: never measure accuracy on them.
 """
 
 import argparse
-import io
-import json
 import random
 import shutil
-import subprocess
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import islice, product
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import soundfile
-import soxr
+from rapidfuzz.distance import Levenshtein
 
 from asr.errors import AsrError
 from asr.formats.lexicon import Lexicon, read_lexicon
 from asr.formats.output import make_folder, write_text
 from asr.progress import progress
+from recipes.builtin_model.synthesizers import RATE, SEED, GarbledError, Voice, read_aloud
 
-SEED = 0
-RATE = 16000
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "oh"]
 OTHER_WORDS = Path(__file__).with_name("other_words.txt")
-DIGIT_UTTERANCES, OTHER_UTTERANCES = 7, 11  # from each speaker
+DIGIT_UTTERANCES, OTHER_UTTERANCES = 7, 30  # from each speaker
 
-NEAR_WORDS = 600
-
-PIPER_FILES = {
-    "ljspeech": "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx",
-    "john": "en/en_US/john/medium/en_US-john-medium.onnx",
-    "cori": "en/en_GB/cori/high/en_GB-cori-high.onnx",
-}
+NEAR_WORDS = 1800
 
 # engine, voice, speakers, range of warps. Women's voices go further down, and men's further up.
 SOURCES = [
@@ -53,6 +43,8 @@ SOURCES = [
     ("flite", "slt", 18, (0.80, 1.10)),
     ("flite", "kal16", 10, (0.92, 1.20)),
 ]
+# Kokoro is slow, and quicker for each word if it says many at once.
+BLENDS_A_VOICE, LONG_DIGIT_UTTERANCES, LONG_OTHER_UTTERANCES, LONG = 2, 2, 6, 8
 
 # Sounds that non-native speakers often substitute, as spellings that every engine can read.
 RESPELLINGS = {
@@ -65,15 +57,10 @@ RESPELLINGS = {
     "seven": ["sebben"],
 }
 
-
-@dataclass(frozen=True)
-class Voice:
-    engine: str
-    name: str
-    warp: float = 1.0  # multiplies pitch and formants, as a shorter vocal tract would
+Prompt = tuple[str, list[list[str]]]  # its kind, and the phrases between its pauses
 
 
-def synthesize(folder: Path) -> Path:
+def synthesize(folder: Path, kokoro_voices: Path) -> Path:
     """Fill `folder` unless it is finished, and return the digits' `manifest.tsv`.
 
     The utterances to reject are listed beside it, in `others.tsv`.
@@ -86,12 +73,10 @@ def synthesize(folder: Path) -> Path:
     rng = random.Random(SEED)
     others = shuffled_forever(other_prompts(rng), rng)
     rows = {kind: ["path\ttext\tspeaker\n"] for kind in ("others", "digits")}
-    for speaker, voice in progress(list(speakers(rng)), "synthesizing"):
+    for speaker, voice in progress(list(speakers(kokoro_voices, rng)), "synthesizing"):
         accent, pace = draw_accent(rng), rng.uniform(0.8, 1.25)
-        prompts = [("digits", draw_digits(rng)) for _ in range(DIGIT_UTTERANCES)]
-        prompts += [("others", [next(others).split()]) for _ in range(OTHER_UTTERANCES)]
         make_folder(folder / speaker)
-        for number, (kind, phrases) in enumerate(prompts):
+        for number, (kind, phrases) in enumerate(draw_prompts(voice, others, rng)):
             spelled = [" ".join(accent.get(word, word) for word in words) for words in phrases]
             try:
                 audio = read_aloud(voice, spelled, pace * rng.uniform(0.9, 1.1), rng)
@@ -112,23 +97,42 @@ def cmudict() -> Lexicon:
 
 
 def other_prompts(rng: random.Random) -> list[str]:
-    """Everyday words, three times, and short words that begin or end as some digit does."""
-    digits = {entry.phones for word in DIGITS for entry in cmudict()[word.upper()]}
-    starts, ends = {phones[:2] for phones in digits}, {phones[-2:] for phones in digits}
-    near = {
+    """Everyday words, and words that differ from some digit by one sound or by two."""
+    spellings = [*DIGITS, *(way for ways in RESPELLINGS.values() for way in ways)]
+    digits = {entry.phones for word in spellings for entry in cmudict().get(word.upper(), ())}
+    words = {
         phones: word.lower()
         for word, [(phones, _), *more] in cmudict().items()
-        if word.isalpha() and not more and 2 <= len(phones) <= 4 and len(word) >= len(phones)
-        if (phones[:2] in starts or phones[-2:] in ends) and phones not in digits
+        if word.isalpha() and not more and 2 <= len(phones) <= min(len(word), 6)
     }
+    near = defaultdict(list)
+    for phones, word in words.items():
+        near[min(Levenshtein.distance(phones, digit) for digit in digits)].append(word)
     everyday = OTHER_WORDS.read_text(encoding="utf-8").splitlines()
-    return 3 * everyday + rng.sample(sorted(near.values()), NEAR_WORDS)
+    return 4 * (everyday + near[1]) + rng.sample(near[2], NEAR_WORDS)
 
 
-def speakers(rng: random.Random) -> Iterator[tuple[str, Voice]]:
+def speakers(kokoro_voices: Path, rng: random.Random) -> Iterator[tuple[str, Voice]]:
     for engine, source, count, warps in SOURCES:
         for number, warp in enumerate(np.geomspace(*warps, count)):
             yield f"{source}-{number:02}", Voice(engine, source, float(warp))
+    if not (files := sorted(kokoro_voices.glob("*_*.bin"))):
+        raise AsrError(f"{kokoro_voices} has none of Kokoro's voice files, such as af_heart.bin")
+    for number, file in product(range(BLENDS_A_VOICE), files):
+        share = rng.uniform(-0.25, 0.4)  # a negative share exaggerates the first voice
+        blend = ((file, 1 - share), (rng.choice(files), share))
+        spelling = "cori" if rng.random() < 0.35 else "john"  # British or American
+        yield f"{file.stem}-{number:02}", Voice("kokoro", spelling, rng.uniform(0.92, 1.08), blend)
+
+
+def draw_prompts(voice: Voice, others: Iterator[str], rng: random.Random) -> list[Prompt]:
+    if voice.engine == "kokoro":
+        digits = [[rng.choices(DIGITS, k=LONG)] for _ in range(LONG_DIGIT_UTTERANCES)]
+        words = [" ".join(islice(others, LONG)) for _ in range(LONG_OTHER_UTTERANCES)]
+    else:
+        digits = [draw_digits(rng) for _ in range(DIGIT_UTTERANCES)]
+        words = list(islice(others, OTHER_UTTERANCES))
+    return [("digits", own) for own in digits] + [("others", [own.split()]) for own in words]
 
 
 def draw_accent(rng: random.Random) -> dict[str, str]:
@@ -149,85 +153,8 @@ def shuffled_forever(items: list[str], rng: random.Random) -> Iterator[str]:
         yield from rng.sample(items, len(items))
 
 
-class GarbledError(AsrError):
-    """A neural voice said something else, on every try."""
-
-
-def read_aloud(voice: Voice, phrases: list[str], stretch: float, rng: random.Random) -> np.ndarray:
-    """The phrases at `RATE`, with pauses around them; a `stretch` above 1 is slower."""
-
-    def pause() -> np.ndarray:
-        return np.zeros(int(rng.uniform(0.05, 0.25) * RATE))
-
-    parts = [pause()]
-    for number, phrase in enumerate(phrases, 1):
-        text = phrase + ("." if number == len(phrases) else ",")
-        parts += [say(voice, text, stretch, rng), pause()]
-    audio = np.concatenate(parts)
-    # No microphone gives digital silence.
-    hiss = np.random.default_rng(rng.getrandbits(32)).normal(0, 2e-4, len(audio))
-    return 0.5 * audio / np.abs(audio).max() + hiss
-
-
-def say(voice: Voice, text: str, stretch: float, rng: random.Random) -> np.ndarray:
-    engine = {"piper": run_piper, "flite": run_flite}[voice.engine]
-    for _ in range(4):
-        # Warping also speeds the speech up, so the engine slows down by as much.
-        audio, rate = engine(voice.name, text, stretch * voice.warp, rng)
-        audio = soxr.resample(audio, rate * voice.warp, RATE)
-        if voice.engine != "piper" or has_plausible_length(audio, text, stretch):
-            return audio
-    raise GarbledError(f"{voice.name} cannot say {text!r}")
-
-
-def has_plausible_length(audio: np.ndarray, text: str, stretch: float) -> bool:
-    """A garbled prompt shows as extra syllables or as swallowed ones."""
-    loud = np.flatnonzero(np.abs(audio) > 0.03 * np.abs(audio).max())
-    letters = sum(character.isalpha() for character in text)
-    usual = 0.1 + 0.18 * len(text.split()) + 0.035 * letters
-    return bool(0.5 < (loud[-1] - loud[0]) / RATE / (usual * stretch) < 1.55)
-
-
-def run_piper(name: str, text: str, stretch: float, rng: random.Random) -> tuple[np.ndarray, int]:
-    from piper import SynthesisConfig
-
-    settings = SynthesisConfig(
-        length_scale=stretch,
-        noise_scale=rng.uniform(0.4, 0.8),
-        noise_w_scale=rng.uniform(0.3, 0.8),
-        normalize_audio=False,
-    )
-    (sentence,) = load_piper(name).synthesize(text, settings)
-    return sentence.audio_float_array, sentence.sample_rate
-
-
-@cache
-def load_piper(name: str) -> Any:
-    import onnxruntime
-    from huggingface_hub import hf_hub_download
-    from piper import PiperConfig, PiperVoice
-
-    weights, config = (
-        hf_hub_download("rhasspy/piper-voices", PIPER_FILES[name] + end) for end in ("", ".json")
-    )
-    onnxruntime.set_seed(SEED)  # the network draws its own noise
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    return PiperVoice(
-        onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"]),
-        PiperConfig.from_dict(json.loads(Path(config).read_bytes())),
-    )
-
-
-def run_flite(name: str, text: str, stretch: float, rng: random.Random) -> tuple[np.ndarray, int]:
-    settings = ["--setf", f"duration_stretch={stretch}"]
-    settings += ["--setf", f"f0_shift={rng.uniform(0.85, 1.2)}"]
-    command = ["flite", "-voice", name, *settings, "-t", text, "-o", "/dev/stdout"]
-    wav = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
-    return soundfile.read(io.BytesIO(wav))
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Synthesize digits and other words.")
     parser.add_argument("folder", type=Path)
-    print(synthesize(parser.parse_args().folder))
+    parser.add_argument("kokoro_voices", type=Path)
+    print(synthesize(**vars(parser.parse_args())))

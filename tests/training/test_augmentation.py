@@ -1,7 +1,12 @@
-import numpy as np
+from itertools import groupby
 
-from asr.frontend.features import BANDS, AudioFrontEnd
+import numpy as np
+import pytest
+
+from asr.frontend.features import BANDS, AudioFrontEnd, mean_power
 from asr.training.augmentation import Augmenter
+from asr.training.backgrounds import Backgrounds
+from asr.training.non_words import SHORTEST_SOURCE, non_word
 from asr.training.recordings import Recording
 from asr.training.tuning import hold_out
 
@@ -26,6 +31,40 @@ def test_labels_stay_with_their_sounds():
     assert 0.01 < (targets == GARBAGE).mean() < 0.2 and len(set(lengths)) > 30
     assert np.array_equal(recording.spectra, two_tones()[0].spectra)
     assert np.array_equal(labels, two_tones()[1])
+
+
+def test_spliced_takes_keep_their_labels():
+    first, labels = two_tones()
+    rows = np.arange(0, len(labels), 0.7).astype(int)
+    slower = Recording("slower", 100 * first.spectra[rows], first.words, None)
+    vary = Augmenter([first, slower], [labels, labels[rows]], AudioFrontEnd(8000), SILENCE, GARBAGE)
+    rng, lengths = np.random.default_rng(0), set()
+    for _ in range(50):
+        spectra, own = vary._spliced(0, rng)
+        lengths.add(len(own))
+        assert [label for label, _ in groupby(own)] == [SILENCE, LOW, HIGH, SILENCE]
+        assert spectra.max() == pytest.approx(1, rel=0.01)
+        assert (spectra[own == LOW, 10] > spectra[own == LOW, 25]).mean() > 0.9
+    assert len(lengths) > 10
+
+
+def test_non_words_are_finite_and_unlike_their_source():
+    rng = np.random.default_rng(0)
+    word = rng.standard_normal((90, BANDS), np.float32)
+    for size in rng.integers(SHORTEST_SOURCE, len(word), 300):
+        sound = non_word([word[-size:]] * rng.integers(1, 4), rng)
+        assert sound.dtype == np.float32 and np.isfinite(sound).all() and len(sound) >= 6
+        assert not np.array_equal(sound, word[-size:])
+
+
+def test_backgrounds_stay_below_the_words():
+    speech, labels = two_tones()
+    noise = (1e6 * speech.spectra[::-1], np.full(len(labels), SILENCE))
+    behind = Backgrounds([(1e4 * speech.spectra, labels), noise], SILENCE)
+    rng, peak = np.random.default_rng(0), mean_power(speech.spectra).max()
+    added = [mean_power(behind(speech.spectra, rng) - speech.spectra).max() for _ in range(200)]
+    assert 0.1 * peak < max(added) < 0.5 * peak
+    assert 0.25 < np.mean(np.array(added) < 1e-15) < 0.6  # some are left alone
 
 
 def test_whole_speakers_are_held_out_but_never_a_rare_word():

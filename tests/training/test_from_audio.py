@@ -60,9 +60,7 @@ def test_options(cli, right, options):
 def test_the_network_with_a_lexicon_and_deltas(cli, info, decoded, monkeypatch):
     from asr.acoustic.mlp_training import Schedule
 
-    monkeypatch.setattr(
-        Schedule, "from_scratch", classmethod(lambda *_: Schedule(5, 256, 1e-3, 16))
-    )
+    monkeypatch.setattr(Schedule, "from_scratch", classmethod(lambda *_: Schedule(5, 256, 1e-3)))
     cli("train commands -o new.model --lexicon commands.dict --deltas 1")
     assert (info()["backend"], info()["deltas"]) == ("mlp", 1)
     assert {r["status"] for r in decoded("--no-reject commands-test -m new.model")} == {"ok"}

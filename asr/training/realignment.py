@@ -1,0 +1,22 @@
+"""Labels for transcribed recordings, from a trained model."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from asr.model import Model
+from asr.search.engine import search_each
+from asr.training.recordings import Recording, in_shards
+from asr.training.tuning import Trial
+
+
+def aligned_labels(model: Model, recordings: Sequence[Recording]) -> list[np.ndarray]:
+    """For every 10 ms of each recording; NO_LABEL throughout where the words do not fit."""
+    graph_for, aligned = cache(model.composer().for_sentence), []
+    for shard in in_shards(recordings):
+        trial = Trial(model, shard)
+        paths = search_each([*map(graph_for, trial.truths)], trial.costs, trial.lengths)
+        parts = zip(shard, np.split(paths.labels, np.cumsum(trial.lengths)[:-1]), strict=True)
+        aligned += [labels.repeat(model.listener.stack)[: len(r.spectra)] for r, labels in parts]
+    return aligned
