@@ -20,7 +20,7 @@ BACKOFF_SHARE = 0.2  # of each frame's target goes to its label's more general l
 WEIGHT_DECAY = 0.1
 EFFORT = 12_000  # frames trained on, for each square root of the frames in the data
 RATE = 8e-3
-TRANSFER_EFFORT, TRANSFER_RATE = 5_000, 3e-3  # on top of a starter
+TRANSFER_EFFORT, TRANSFER_RATE = 6_000, 3e-3  # on top of a starter
 # Dividing by the whole prior would favour rare triphones, which are the least well learned.
 PRIOR_POWER = 0.6
 

@@ -16,8 +16,9 @@ LONGEST_PAUSE = 35  # frames
 CLIPPED = 7  # frames of speech that a late start or early stop may cut off
 JOINED_FRAMES = 120  # shorter utterances are sometimes strung together
 JOIN_CHANCE, TRIM_CHANCE, PAUSE_CHANCE = 0.15, 0.5, 0.45
-NON_WORD_CHANCE, NO_SPEECH_CHANCE = 0.12, 0.015
-SPLICE_CHANCE, EMPTY_ROOM_CHANCE = 0.3, 0.025
+SPLICE_CHANCE, NO_SPEECH_CHANCE, EMPTY_ROOM_CHANCE = 0.3, 0.015, 0.025
+# A single command has no neighbours to vouch for it, so it needs more examples of what it is not.
+NON_WORD_CHANCE, NON_COMMAND_CHANCE = 0.12, 0.25
 
 
 class Augmenter:
@@ -37,6 +38,8 @@ class Augmenter:
         self.distort = Distorter(front_end, roughness)
         self.backgrounds = Backgrounds(self.examples, silence)
         self.words = [recording.words for recording in recordings]
+        isolated = all(len(words) <= 1 for words in self.words)
+        self.non_word_chance = NON_COMMAND_CHANCE if isolated else NON_WORD_CHANCE
         self.fellows = _alike([recording.speaker for recording in recordings])
         takes = _alike([(recording.words, recording.speaker) for recording in recordings])
         pairs = zip(takes, _alike(self.words), strict=True)
@@ -55,7 +58,7 @@ class Augmenter:
         if len(parts[0][1]) < JOINED_FRAMES and rng.random() < JOIN_CHANCE:
             for _ in range(rng.integers(1, 4)):
                 parts.append(self._framed(self._fellow(number, rng), rng))
-        if rng.random() < NON_WORD_CHANCE and (odd := self._non_word(number, rng)):
+        if rng.random() < self.non_word_chance and (odd := self._non_word(number, rng)):
             parts = parts if rng.random() < 0.3 else []
             parts.insert(rng.integers(len(parts) + 1), odd)
         spectra, labels = map(np.concatenate, zip(*parts, strict=True))

@@ -23,7 +23,7 @@ from asr.training.units import loud_frames
 HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT_FRAMES = 0.1, 12, 30_000
 WORD_COSTS = (0, 1.5, 3, 4.5, 6.5, 9, 12, 16)  # in units of the backend's language weight
 LANGUAGE_WEIGHTS = (0.5, 0.7, 1, 1.4, 2)  # likewise
-FALSE_REJECTS = 0.01
+FALSE_REJECTS = 0.02
 # New speakers score lower than held-out ones, so the threshold has a ceiling. Single commands need
 # a high one, which takes enough held-out utterances to be safe.
 HIGHEST_THRESHOLD, HIGHEST_FOR_COMMANDS, WELL_MEASURED = 0.85, 0.99, 100

@@ -29,10 +29,11 @@ OTHERS = (
 )
 NOISE_COPIES, COMMAND_COPIES = 6, 2  # real rooms and microphones are scarce
 STARTER_TRIPHONE_EXAMPLES = 60  # a few hundred labels, which keeps the last layer cheap
-# Strangers hesitate and breathe more than the training speakers do. These figures were chosen on
-# the phone-number recordings. OH is one vowel, which any drawl resembles. The threshold would lose
-# one in twenty of the digits that were heard rightly there.
-WORD_PENALTY, OH_PROBABILITY, THRESHOLD = 8.0, 1e-4, 0.88
+# These figures were chosen on the phone-number recordings. Strangers hesitate and breathe more than
+# the training speakers do, and OH is one vowel, which any drawl resembles.
+WORD_PENALTY, OH_PROBABILITY = 11.0, 1e-4
+# Held-out speakers are easier than strangers, whose log odds of being right need this much more.
+STRANGERS_ODDS, THRESHOLD = 2.0, 0.7
 
 
 def speech(voices: Path, kokoro: Path) -> list[Utterance]:
@@ -69,9 +70,15 @@ def digit_model(utterances: Sequence[Utterance], plan: Plan) -> Model:
     options = replace(plan.options, width=256)
     plan = replace(plan, lexicon=lexicon, options=options, rate=8000, vocabulary=[*digits])
     model = train_from_audio(utterances, plan)
-    card = model.card | {"trained on": f"{FSDD}; {OTHERS}"}
-    calibration = replace(model.calibration, threshold=THRESHOLD)
-    return replace(model, word_penalty=WORD_PENALTY, calibration=calibration, card=card)
+    return for_strangers(replace(model, card=model.card | {"trained on": f"{FSDD}; {OTHERS}"}))
+
+
+def for_strangers(model: Model) -> Model:
+    bias, *weights = model.calibration.weights
+    calibration = replace(
+        model.calibration, weights=(round(bias + STRANGERS_ODDS, 4), *weights), threshold=THRESHOLD
+    )
+    return replace(model, word_penalty=WORD_PENALTY, calibration=calibration, compiled=None)
 
 
 def narrow_starter(utterances: Sequence[Utterance], plan: Plan) -> Model:
