@@ -147,5 +147,6 @@ def _scorer_is_sound(model: Model) -> bool:
 def _tuning_is_sound(model: Model) -> bool:
     own = model.calibration
     numbers = [model.language_weight, model.word_penalty, own.scale, own.threshold, *own.weights]
+    numbers += own.word_odds.values()
     complete = len(own.weights) == len(Calibration.weights) and isinstance(model.card, dict)
     return complete and bool(np.isfinite(numbers).all())

@@ -32,9 +32,10 @@ def rejection(bench: Bench) -> Iterator[Row]:
     others, noise = (bench.corpus("speech-commands", part) for part in ("other-words", "noise"))
     yield _accepted(built_in, "Built-in model, other words", others)
     yield _accepted(built_in, "Built-in model, noise", noise[1::2])  # it has heard the rest
-    unseen = bench.corpus("speech-commands", "digits") + bench.corpus("speech-commands", "test")
-    digits = [u for u in unseen if {*(u.words or ())} <= {*built_in.model.words}]
-    yield _accepted(built_in, "Built-in model, digits of new speakers", digits)
+    for part, which in (("digits", "all ten digits"), ("test", "0, 1, 5 and 8")):
+        clips = bench.corpus("speech-commands", part)
+        digits = [u for u in clips if {*(u.words or ())} <= {*built_in.model.words}]
+        yield _accepted(built_in, f"Built-in model, {which} from new speakers", digits)
     silence = built_in.decode(np.zeros(RATE), RATE)
     yield figure("Built-in model, digital silence", "status", silence.status)
 

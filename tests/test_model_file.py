@@ -115,10 +115,13 @@ def test_what_is_no_model(cli, path):
     assert cli(f"info {path}", status=1).stderr.startswith(f"Error: {path}: ")
 
 
-@pytest.mark.parametrize("backend", ["gaussian", "mog", "mlp", "vq", "gmmhmm"])
-def test_a_model_in_format_1_still_decodes_the_same(backend, workspace):
+@pytest.mark.parametrize(
+    ("version", "backend"),
+    [*((1, backend) for backend in ("gaussian", "mog", "mlp", "vq", "gmmhmm")), (2, "mlp")],
+)
+def test_a_model_saved_earlier_still_decodes_the_same(version, backend, workspace):
     """These files were saved once, from data/commands. Never save them again."""
-    folder = Path(__file__).parent / "models/format-1"
+    folder = Path(__file__).parent / f"models/format-{version}"
     results = asr.Recognizer.load(folder / f"{backend}.model").decode_all(
         "commands-test", reject=False
     )

@@ -107,15 +107,15 @@ class Searcher:
     ) -> list[tuple[Word, ...]]:
         """Each utterance's words. `costs` are relative."""
         frames, owners = WordFrames(paths, scored.lengths, self.silent), paths.word_utterances
+        names = [self.words[number] for number in paths.words.tolist()]
         sureness = np.zeros(len(owners))
         if confidences:
             evidence = frames.evidence(costs, self.labels, self.calibration.scale)
-            sureness = self.calibration.confidences(evidence)
+            sureness = self.calibration.confidences(evidence, names)
         first = starts_of(scored.lengths)[owners]
         times = self.frame_seconds * (np.stack([paths.word_frames, frames.ends]) - first)
         last = np.floor(1000 * np.array(scored.seconds) + 1e-6)[owners] / 1000
         starts, ends = np.minimum(times.round(3), last).tolist()
-        names = [self.words[number] for number in paths.words.tolist()]
         words = tuple(map(Word, names, starts, ends, sureness.round(3).tolist()))
         bounds = np.searchsorted(owners, np.arange(len(scored.lengths) + 1)).tolist()
         return [words[part] for part in map(slice, bounds, bounds[1:])]

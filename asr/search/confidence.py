@@ -4,8 +4,8 @@ A grammar always yields its least bad sentence. So each word is compared with wh
 have chosen freely, frame by frame, and that evidence is calibrated on held-out speech.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -63,9 +63,11 @@ class Calibration:
     scale: float = 1.0
     weights: Sequence[float] = (0.0, -1.0, 0.0, 0.0)
     threshold: float = 0.0  # an utterance whose confidence is lower is rejected
+    word_odds: Mapping[str, float] = field(default_factory=dict)  # added to those words' log odds
 
-    def confidences(self, evidence: np.ndarray) -> np.ndarray:
-        return _logistic(_regressors(evidence) @ np.asarray(self.weights))
+    def confidences(self, evidence: np.ndarray, words: Sequence[str] = ()) -> np.ndarray:
+        extra = [self.word_odds.get(word, 0.0) for word in words] or 0.0
+        return _logistic(_regressors(evidence) @ np.asarray(self.weights) + extra)
 
     def fitted(self, evidence: np.ndarray, right: np.ndarray, counts: np.ndarray) -> "Calibration":
         """By Newton's method, staying near the present weights where the data says little."""
@@ -76,7 +78,7 @@ class Calibration:
             slope = x.T @ (counts * (p - right)) + pull @ (weights - prior)
             step = np.linalg.solve((x.T * counts * p * (1 - p)) @ x + pull, slope)
             weights -= step / max(1, 2 * np.abs(step).max())
-        return Calibration(self.scale, tuple(weights.round(4).tolist()), self.threshold)
+        return replace(self, weights=tuple(weights.round(4).tolist()))
 
 
 def overall(confidences: Sequence[float]) -> float:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import click
+from voices import cmudict, synthesize
 
 from asr.acoustic.scorer import Options
 from asr.corpus import Utterance, read_corpus
@@ -20,7 +21,6 @@ from asr.training.from_audio import train_from_audio
 from asr.training.labelling import LabelledCorpus
 from asr.training.plan import Plan
 from asr.training.units import renamed, units_of
-from recipes.builtin_model.voices import cmudict, synthesize
 
 FSDD = "Free Spoken Digit Dataset (Zohar Jackson and contributors, CC BY-SA 4.0)"
 OTHERS = (
@@ -28,12 +28,16 @@ OTHERS = (
     "synthetic voices from Piper, Kokoro and flite"
 )
 NOISE_COPIES, COMMAND_COPIES = 6, 2  # real rooms and microphones are scarce
+FSDD_TAKES = range(5, 50, 2)  # with all, its six speakers outweigh the others
 STARTER_TRIPHONE_EXAMPLES = 60  # a few hundred labels, which keeps the last layer cheap
 # These figures were chosen on the phone-number recordings. Strangers hesitate and breathe more than
 # the training speakers do, and OH is one vowel, which any drawl resembles.
 WORD_PENALTY, OH_PROBABILITY = 11.0, 1e-4
 # Held-out speakers are easier than strangers, whose log odds of being right need this much more.
 STRANGERS_ODDS, THRESHOLD = 2.0, 0.7
+# Hundreds more people said these four, so the network is surer of them, even when it is wrong.
+# The gap is that between FIVE and the other three in models trained without those people's FIVE.
+FAMILIAR, FAMILIAR_ODDS = ("ZERO", "ONE", "FIVE", "EIGHT"), 1.5
 
 
 def speech(voices: Path, kokoro: Path) -> list[Utterance]:
@@ -41,7 +45,7 @@ def speech(voices: Path, kokoro: Path) -> list[Utterance]:
     fsdd = read_corpus(fetch("fsdd") / "recordings")
     an4 = read_corpus(fetch("an4") / "etc" / "an4_train.fileids")
     utterances = [
-        *(u for u in fsdd if int(Path(u.path).stem.split("_")[2]) >= 5),
+        *(u for u in fsdd if int(Path(u.path).stem.split("_")[2]) in FSDD_TAKES),
         # The letter O is the digit OH.
         *(replace(u, words=tuple({"O": "OH"}.get(w, w) for w in u.words or ())) for u in an4),
         *COMMAND_COPIES * read_corpus(fetch("speech-commands") / "train"),
@@ -68,16 +72,21 @@ def digit_model(utterances: Sequence[Utterance], plan: Plan) -> Model:
     digits["OH"] = tuple(entry._replace(probability=OH_PROBABILITY) for entry in digits["OH"])
     lexicon = digits | renamed(others, {phone: phone.lower() for phone in units_of(others)})
     options = replace(plan.options, width=256)
-    plan = replace(plan, lexicon=lexicon, options=options, rate=8000, vocabulary=[*digits])
+    plan = replace(
+        plan,
+        lexicon=lexicon,
+        options=options,
+        rate=8000,
+        vocabulary=[*digits],
+        non_word_chance=0.22,
+    )
     model = train_from_audio(utterances, plan)
     return for_strangers(replace(model, card=model.card | {"trained on": f"{FSDD}; {OTHERS}"}))
 
 
 def for_strangers(model: Model) -> Model:
-    bias, *weights = model.calibration.weights
-    calibration = replace(
-        model.calibration, weights=(round(bias + STRANGERS_ODDS, 4), *weights), threshold=THRESHOLD
-    )
+    odds = {w: STRANGERS_ODDS - FAMILIAR_ODDS * (w in FAMILIAR) for w in model.words}
+    calibration = replace(model.calibration, word_odds=odds, threshold=THRESHOLD)
     return replace(model, word_penalty=WORD_PENALTY, calibration=calibration, compiled=None)
 
 

@@ -1,6 +1,6 @@
 """Synthetic speakers for the built-in model: digits to learn, and other words to reject.
 
-    python -m recipes.builtin_model.voices FOLDER KOKORO_VOICES
+    python recipes/builtin_model/voices.py FOLDER KOKORO_VOICES
 
 Needs the `voices` extra, the program flite, and a folder of Kokoro's voice files.
 A speaker here is a source voice, or a blend of two, at its own pitch, pace and accent, so two
@@ -20,12 +20,12 @@ from pathlib import Path
 import numpy as np
 import soundfile
 from rapidfuzz.distance import Levenshtein
+from synthesizers import RATE, SEED, GarbledError, Voice, read_aloud
 
 from asr.errors import AsrError
 from asr.formats.lexicon import Lexicon, read_lexicon
 from asr.formats.output import make_folder, write_text
 from asr.progress import progress
-from recipes.builtin_model.synthesizers import RATE, SEED, GarbledError, Voice, read_aloud
 
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "oh"]
 OTHER_WORDS = Path(__file__).with_name("other_words.txt")

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -32,3 +35,12 @@ def test_calibration_agrees_with_scikit_learn():
     theirs = LogisticRegression(C=1e6).fit(np.transpose(inputs), right)
     ours = Calibration().fitted(evidence, right, np.ones(5000))
     assert ours.weights == pytest.approx([*theirs.intercept_, *theirs.coef_[0]], abs=0.01)
+
+
+def test_a_word_can_have_odds_of_its_own():
+    model, path = asr.Recognizer.load().model, Path(__file__).parents[2] / "data/samples"
+    calibration = Calibration(weights=(0, 0, 0, 0), word_odds={"ONE": np.log(3)})
+    result = asr.Recognizer(replace(model, calibration=calibration)).decode(
+        path / "four-one-five.wav"
+    )
+    assert [word.confidence for word in result.words] == [0.5, 0.75, 0.5]

@@ -12,6 +12,12 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 import asr
 from asr.acoustic import BACKENDS
 from asr.acoustic.classifier import ClassifierScorer
+from asr.formats.lexicon import Pronunciation
+from asr.frontend.audio import read_audio
+from asr.model_file import load_model, starter_path
+from asr.training.inventory import take_inventory
+from asr.training.plan import Plan
+from asr.training.units import in_context
 
 TRAIN = "train -o new.model --backend gaussian"
 WORDS = ["GO", "GO", "NO", "NO", "STOP", "STOP", "YES", "YES"]
@@ -64,6 +70,31 @@ def test_the_network_with_a_lexicon_and_deltas(cli, info, decoded, monkeypatch):
     cli("train commands -o new.model --lexicon commands.dict --deltas 1")
     assert (info()["backend"], info()["deltas"]) == ("mlp", 1)
     assert {r["status"] for r in decoded("--no-reject commands-test -m new.model")} == {"ok"}
+
+
+@pytest.mark.parametrize("rate", [8000, 16000])
+@pytest.mark.parametrize("option", ["", "--from-scratch"])
+def test_the_network_builds_on_the_starter_of_its_rate(cli, monkeypatch, rate, option):
+    from asr.acoustic.mlp_training import Schedule
+
+    monkeypatch.setattr(Schedule, "from_scratch", classmethod(lambda *_: Schedule(4, 256, 1e-3)))
+    for path in Path("commands").glob("*/*.wav"):
+        soundfile.write(path, read_audio(path, rate)[0], rate)
+    cli(f"train commands -o new.model {option}")
+    ours, starter = load_model("new.model"), load_model(starter_path(rate))
+    assert ours.listener.rate == starter.listener.rate == rate
+    likeness = np.corrcoef(ours.scorer.weights[:50_000], starter.scorer.weights[:50_000])[0, 1]
+    assert abs(likeness) < 0.1 if option else likeness > 0.95
+
+
+def test_words_outside_the_vocabulary_are_kinds_of_garbage():
+    lexicon, phones_of = in_context({"A": (Pronunciation(("X",)),), "B": (Pronunciation(("y",)),)})
+    units, plan = ["SIL", "#-X+#", "#-y+#"], Plan("mlp", vocabulary=["A"])
+    inventory = take_inventory(6 * [np.arange(9).repeat(2)], units, phones_of, lexicon, plan)
+    labels = np.array(inventory.labels)
+    heard = inventory.targets[0][[0, 6, 12]]
+    assert labels[heard].tolist() == ["SIL", "#-X+#_1", "y_1"]
+    assert labels[inventory.backoff[heard]][[0, 2]].tolist() == ["SIL", "<garbage>"]
 
 
 @pytest.mark.parametrize("deltas", [0, 1])
