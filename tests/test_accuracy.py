@@ -71,8 +71,8 @@ def test_adapting_to_a_new_speaker_removes_errors(corpora):
 
 def test_built_in_model_on_strangers_is_as_good_as_documented(corpora):
     recognizer, commands = asr.Recognizer.load(), corpora / "speech-commands"
-    assert errors(recognizer, read_corpus(corpora / "phone-numbers/manifest.tsv")) <= 0.08 * 310
-    assert errors(recognizer, read_corpus(commands / "digits")) <= 4
-    assert accepted(recognizer, commands / "digits") >= 0.95
-    assert accepted(recognizer, commands / "other-words") <= 0.22
-    assert accepted(recognizer, read_corpus(commands / "noise")[1::2]) <= 0.1
+    assert errors(recognizer, read_corpus(corpora / "phone-numbers/manifest.tsv")) <= 0.05 * 310
+    assert errors(recognizer, read_corpus(commands / "digits")) <= 2
+    assert accepted(recognizer, commands / "digits") >= 0.91
+    assert accepted(recognizer, commands / "other-words") <= 0.1
+    assert accepted(recognizer, read_corpus(commands / "noise")[1::2]) <= 0.02

@@ -32,7 +32,6 @@ class Augmenter:
         silence: int,
         garbage: int,
         roughness: float = 1.0,
-        non_word_chance: float | None = None,
     ) -> None:
         self.examples = [(r.spectra, labels) for r, labels in zip(recordings, targets, strict=True)]
         self.front_end, self.silence, self.garbage = front_end, silence, garbage
@@ -40,8 +39,7 @@ class Augmenter:
         self.backgrounds = Backgrounds(self.examples, silence)
         self.words = [recording.words for recording in recordings]
         isolated = all(len(words) <= 1 for words in self.words)
-        usual_chance = NON_COMMAND_CHANCE if isolated else NON_WORD_CHANCE
-        self.non_word_chance = usual_chance if non_word_chance is None else non_word_chance
+        self.non_word_chance = NON_COMMAND_CHANCE if isolated else NON_WORD_CHANCE
         self.fellows = _alike([recording.speaker for recording in recordings])
         takes = _alike([(recording.words, recording.speaker) for recording in recordings])
         pairs = zip(takes, _alike(self.words), strict=True)

@@ -51,9 +51,8 @@ class LabelledCorpus:
         roughness = plan.roughness or _roughness(recordings)
         settings = (rate, roughness, plan.backend, plan.lexicon, plan.deltas, plan.fixed_durations)
         choices = (replace(plan.options, threads=1), plan.from_scratch, plan.fewest_examples)
-        rejecting = (sorted(plan.vocabulary or ()), plan.non_word_chance)
         contents = [(r.words, r.speaker, len(r.spectra)) for r in recordings]
-        described = repr((settings, choices, rejecting, contents))
+        described = repr((settings, choices, sorted(plan.vocabulary or ()), contents))
         stages = Stages(plan.output, [described.encode(), *(r.spectra.data for r in recordings)])
 
         cepstral = AudioFrontEnd(rate, usual_spectrum=usual_spectrum(recordings))
@@ -82,13 +81,7 @@ class LabelledCorpus:
         chosen = np.ones(len(self.recordings), bool) if chosen is None else chosen
         own, targets = [*compress(self.recordings, chosen)], [*compress(inventory.targets, chosen)]
         frames = labelled_frames(
-            own,
-            targets,
-            inventory.labels,
-            inventory.backoff,
-            self.front_end,
-            self.roughness,
-            plan.non_word_chance,
+            own, targets, inventory.labels, inventory.backoff, self.front_end, self.roughness
         )
         scorer = plan.with_starter(self.front_end.rate).fit(frames, earlier)
         return Model(
@@ -116,7 +109,6 @@ def labelled_frames(
     backoff: np.ndarray | None,
     front_end: AudioFrontEnd,
     roughness: float = 1.0,
-    non_word_chance: float | None = None,
 ) -> LabelledFrames:
     """`targets` has a label for every 10 ms of each recording."""
     features, lengths = features_of(recordings, front_end)
@@ -124,9 +116,8 @@ def labelled_frames(
     middles = np.concatenate(targets)[rows[:, front_end.stack // 2]]
     vary = None
     if GARBAGE in labels:
-        silence, garbage = labels.index(SILENCE), labels.index(GARBAGE)
         vary = Augmenter(
-            recordings, targets, front_end, silence, garbage, roughness, non_word_chance
+            recordings, targets, front_end, labels.index(SILENCE), labels.index(GARBAGE), roughness
         )
     return LabelledFrames(labels, features, middles, lengths, backoff, vary)
 

@@ -30,7 +30,6 @@ class Plan:
     from_scratch: bool = False  # whether the network does without a starter
     fewest_examples: int = 5  # of a triphone; a rarer one is replaced by its phone
     roughness: float | None = None  # of the augmentation; by default, as varied as the data
-    non_word_chance: float | None = None  # for each example; by default, what suits the data
     rate: int | None = None  # by default, the highest that every recording has
     # Other words only teach the scorer what to turn away. The default grammar is then a loop.
     vocabulary: Collection[str] | None = None

@@ -28,13 +28,12 @@ OTHERS = (
     "synthetic voices from Piper, Kokoro and flite"
 )
 NOISE_COPIES, COMMAND_COPIES = 6, 2  # real rooms and microphones are scarce
-FSDD_TAKES = range(5, 50, 2)  # with all, its six speakers outweigh the others
 STARTER_TRIPHONE_EXAMPLES = 60  # a few hundred labels, which keeps the last layer cheap
 # These figures were chosen on the phone-number recordings. Strangers hesitate and breathe more than
 # the training speakers do, and OH is one vowel, which any drawl resembles.
 WORD_PENALTY, OH_PROBABILITY = 11.0, 1e-4
 # Held-out speakers are easier than strangers, whose log odds of being right need this much more.
-STRANGERS_ODDS, THRESHOLD = 2.0, 0.7
+STRANGERS_ODDS, THRESHOLD = 2.5, 0.7
 # Hundreds more people said these four, so the network is surer of them, even when it is wrong.
 # The gap is that between FIVE and the other three in models trained without those people's FIVE.
 FAMILIAR, FAMILIAR_ODDS = ("ZERO", "ONE", "FIVE", "EIGHT"), 1.5
@@ -45,7 +44,7 @@ def speech(voices: Path, kokoro: Path) -> list[Utterance]:
     fsdd = read_corpus(fetch("fsdd") / "recordings")
     an4 = read_corpus(fetch("an4") / "etc" / "an4_train.fileids")
     utterances = [
-        *(u for u in fsdd if int(Path(u.path).stem.split("_")[2]) in FSDD_TAKES),
+        *(u for u in fsdd if int(Path(u.path).stem.split("_")[2]) >= 5),
         # The letter O is the digit OH.
         *(replace(u, words=tuple({"O": "OH"}.get(w, w) for w in u.words or ())) for u in an4),
         *COMMAND_COPIES * read_corpus(fetch("speech-commands") / "train"),
@@ -72,14 +71,7 @@ def digit_model(utterances: Sequence[Utterance], plan: Plan) -> Model:
     digits["OH"] = tuple(entry._replace(probability=OH_PROBABILITY) for entry in digits["OH"])
     lexicon = digits | renamed(others, {phone: phone.lower() for phone in units_of(others)})
     options = replace(plan.options, width=256)
-    plan = replace(
-        plan,
-        lexicon=lexicon,
-        options=options,
-        rate=8000,
-        vocabulary=[*digits],
-        non_word_chance=0.22,
-    )
+    plan = replace(plan, lexicon=lexicon, options=options, rate=8000, vocabulary=[*digits])
     model = train_from_audio(utterances, plan)
     return for_strangers(replace(model, card=model.card | {"trained on": f"{FSDD}; {OTHERS}"}))
 
