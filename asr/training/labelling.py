@@ -83,7 +83,7 @@ class LabelledCorpus:
         frames = labelled_frames(
             own, targets, inventory.labels, inventory.backoff, self.front_end, self.roughness
         )
-        scorer = plan.with_starter(self.front_end.rate).fit(frames, earlier)
+        scorer = plan.fit(frames, earlier, self.front_end.rate)
         return Model(
             self.front_end,
             scorer,

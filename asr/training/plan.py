@@ -1,7 +1,7 @@
 """The choices that a training run is given."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, cast
 
 from asr.acoustic import backend_class
@@ -33,23 +33,20 @@ class Plan:
     rate: int | None = None  # by default, the highest that every recording has
     # Other words only teach the scorer what to turn away. The default grammar is then a loop.
     vocabulary: Collection[str] | None = None
-    starter: "MlpScorer | None" = None  # a trained network to build on
 
     @property
     def style(self) -> Style:
         return backend_class(self.backend).style if isinstance(self.backend, str) else Style()
 
-    def with_starter(self, rate: int) -> "Plan":
-        """A network for audio builds on a packaged one, which reads no deltas."""
-        if self.backend != "mlp" or self.deltas or self.from_scratch:
-            return self
-        return replace(self, starter=cast("MlpScorer", load_model(starter_path(rate)).scorer))
-
-    def fit(self, data: LabelledFrames, earlier: Scorer | None = None) -> Scorer:
+    def fit(
+        self, data: LabelledFrames, earlier: Scorer | None = None, rate: int | None = None
+    ) -> Scorer:
+        """A network for audio of some `rate` builds on a packaged one, which reads no deltas."""
         if not isinstance(self.backend, str):
             return self.backend(data)
         if isinstance(earlier, Backend):
             return earlier.refitted(data, self.options)
-        if self.starter:
-            return self.starter.transferred(data, self.options)
+        if rate and self.backend == "mlp" and not (self.deltas or self.from_scratch):
+            starter = cast("MlpScorer", load_model(starter_path(rate)).scorer)
+            return starter.transferred(data, self.options)
         return backend_class(self.backend).fit(data, self.options)
