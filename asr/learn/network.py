@@ -21,14 +21,23 @@ class Batch:
     lengths: np.ndarray
 
     @cached_property
-    def _room(self) -> tuple[np.ndarray, np.ndarray]:
-        ends = np.repeat(np.cumsum(self.lengths), self.lengths)
-        after = ends - np.arange(len(ends)) - 1
-        return np.repeat(self.lengths, self.lengths) - 1 - after, after
+    def sequences(self) -> list[slice]:
+        ends = np.cumsum(self.lengths).tolist()
+        return [*map(slice, [0, *ends], ends)]
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """How many rows of its sequence come before each row."""
+        starts = np.repeat(np.cumsum(self.lengths) - self.lengths, self.lengths)
+        return np.arange(len(starts)) - starts
+
+    @cached_property
+    def _rows_after(self) -> np.ndarray:
+        return np.repeat(self.lengths, self.lengths) - 1 - self.places
 
     def rows_without(self, offset: int) -> np.ndarray:
         """The rows whose neighbour at `offset` lies outside their sequence."""
-        return np.flatnonzero(self._room[offset > 0] < abs(offset))
+        return np.flatnonzero((self._rows_after if offset > 0 else self.places) < abs(offset))
 
 
 class Layer(Protocol):
