@@ -19,7 +19,7 @@ from asr.graph.topology import State
 from asr.model import Model
 from asr.search.confidence import Calibration
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BUILT_IN_MODEL = os.path.join(os.path.dirname(__file__), "digits.model")
 _AS_THEY_ARE = ("phones", "grammar", "language_weight", "word_penalty", "bigram", "card")
 

@@ -189,6 +189,7 @@ def train(
     covariance: str = "diag",
     fixed_durations: bool = False,
     from_scratch: bool = False,
+    large: bool = False,
     seed: int = 0,
     output: StrPath | None = None,
     jobs: int | None = None,
@@ -205,7 +206,7 @@ def train(
     options = Options(seed, covariance, workers.cores)
     plan = Plan(backend, None, deltas, options, fixed_durations, workers, output, from_scratch)
     sources = [data] if isinstance(data, str | os.PathLike) else list(data)
-    return Recognizer(run_training(sources, lexicon, plan))
+    return Recognizer(run_training(sources, lexicon, plan, large))
 
 
 def _inputs(data: Data) -> list[Input]:

@@ -37,6 +37,7 @@ GROUPS: dict[str, list[Callable[[Bench], Iterator[Row]]]] = {
     "applications": [
         applications.rejection,
         applications.rejection_fsdd,
+        applications.few_speakers,
         applications.spotting,
         applications.long_alignment,
         applications.streaming,

@@ -3,6 +3,7 @@
 import json
 import time
 from bisect import bisect
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
-from asr import Recognizer
+from asr import Recognizer, train
 from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import fetch
 from asr.frontend.audio import read_audio
@@ -47,6 +48,24 @@ def rejection_fsdd(bench: Bench) -> Iterator[Row]:
     yield _accepted(
         own, "Trained on FSDD's 0 to 7, their test", [u for u in test if u not in others]
     )
+
+
+def few_speakers(bench: Bench) -> Iterator[Row]:
+    """Commands from three people, once each, and then from strangers; with either network."""
+    clips, test = (read_corpus(fetch("speech-commands") / part) for part in ("train", "test"))
+    three = dict(Counter(clip.speaker for clip in clips).most_common(3))
+    own, test = [clip for clip in clips if clip.speaker in three], bench.part(test)
+    known = {clip.words for clip in own}
+    others = [u for u in bench.corpus("speech-commands", "other-words") if u.words not in known]
+    for large in (False, True):
+        recognizer, seconds = timed(train, own, large=large)
+        job = "Trained on three speakers" + ", large" * large
+        heard = {r.id: r.text.split() for r in recognizer.decode_all(test, reject=False)}
+        yield figure(job, "seconds to train", f"{seconds:.0f}")
+        yield figure(job, "strangers' errors, rejection off", errors(errors_on(test, heard)))
+        right = [clip for clip in test if tuple(heard[clip.id]) == clip.words]
+        yield _accepted(recognizer, f"{job}, strangers' words that it hears rightly", right)
+        yield _accepted(recognizer, f"{job}, other words", others)
 
 
 def spotting(bench: Bench) -> Iterator[Row]:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 
 import asr
 from asr.acoustic import BACKENDS
@@ -71,8 +72,15 @@ def test_adapting_to_a_new_speaker_removes_errors(corpora):
 
 def test_built_in_model_on_strangers_is_as_good_as_documented(corpora):
     recognizer, commands = asr.Recognizer.load(), corpora / "speech-commands"
-    assert errors(recognizer, read_corpus(corpora / "phone-numbers/manifest.tsv")) <= 0.05 * 310
+    assert errors(recognizer, read_corpus(corpora / "phone-numbers/manifest.tsv")) <= 0.025 * 310
     assert errors(recognizer, read_corpus(commands / "digits")) <= 2
-    assert accepted(recognizer, commands / "digits") >= 0.91
-    assert accepted(recognizer, commands / "other-words") <= 0.1
+    assert accepted(recognizer, commands / "other-words") <= 0.07
+    ten = read_corpus(commands / "digits")
+    spoken = [clip for clip in ten if np.abs(soundfile.read(clip.path)[0]).max() > 0.005]
+    assert len(spoken) == len(ten) - 1  # one clip holds a faint beep and no word
+    assert accepted(recognizer, spoken) >= 0.95
+    four = [
+        clip for clip in read_corpus(commands / "test") if clip.words[0] in recognizer.model.words
+    ]
+    assert accepted(recognizer, four) >= 0.98
     assert accepted(recognizer, read_corpus(commands / "noise")[1::2]) <= 0.02

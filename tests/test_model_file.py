@@ -117,7 +117,11 @@ def test_what_is_no_model(cli, path):
 
 @pytest.mark.parametrize(
     ("version", "backend"),
-    [*((1, backend) for backend in ("gaussian", "mog", "mlp", "vq", "gmmhmm")), (2, "mlp")],
+    [
+        *((1, backend) for backend in ("gaussian", "mog", "mlp", "vq", "gmmhmm")),
+        (2, "mlp"),
+        (3, "mlp"),
+    ],
 )
 def test_a_model_saved_earlier_still_decodes_the_same(version, backend, workspace):
     """These files were saved once, from data/commands. Never save them again."""

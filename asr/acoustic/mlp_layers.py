@@ -42,7 +42,7 @@ class Shape(NamedTuple):
         return weights_of(Network([Dense.random(*size, rng, gain) for size, gain in sizes]))
 
     def network(self, weights: np.ndarray) -> Network:
-        rest, dense = weights.astype(np.float32), []
+        rest, dense = weights, []
         for rows, columns in self.matrices:
             matrix, bias, rest = np.split(rest, [rows * columns, (rows + 1) * columns])
             dense.append(Dense(matrix.reshape(rows, columns), bias))

@@ -21,6 +21,8 @@ WEIGHT_DECAY = 0.1
 EFFORT = 12_000  # frames trained on, for each square root of the frames in the data
 RATE = 8e-3
 TRANSFER_EFFORT, TRANSFER_RATE = 6_000, 3e-3  # on top of a starter
+# A transformer knows more of speech than the data can teach, and forgets it if pushed harder.
+GENTLE_EFFORT, GENTLE_SHARE, GENTLE_ADAPTING_RATE = 0.2, 0.005, 5e-6
 # Dividing by the whole prior would favour rare triphones, which are the least well learned.
 PRIOR_POWER = 0.6
 
@@ -46,6 +48,8 @@ class Schedule:
     steps: int
     batch_frames: int
     rate: float
+    # If given, the hidden layers learn at this share of the rate, and all by Adam alone.
+    hidden_share: float | None = None
 
     @classmethod
     def from_scratch(cls, data: LabelledFrames) -> "Schedule":
@@ -70,6 +74,14 @@ class Schedule:
     def adapting(cls, data: LabelledFrames) -> "Schedule":
         return cls(int(2 * len(data.features) ** 0.5), 512, RATE / 20)
 
+    @classmethod
+    def adapting_gently(cls, data: LabelledFrames) -> "Schedule":
+        """The last layer is as slow as the rest, or it would unlearn the labels that go unheard."""
+        return cls(int(1.2 * len(data.features) ** 0.5), 512, GENTLE_ADAPTING_RATE, hidden_share=1)
+
+    def gently(self) -> "Schedule":
+        return replace(self, steps=round(GENTLE_EFFORT * self.steps), hidden_share=GENTLE_SHARE)
+
     def rate_at(self, step: int) -> float:
         done = (step + 0.5) / self.steps
         return self.rate * min(done / 0.05, (1 - done) / 0.95)
@@ -86,7 +98,13 @@ def train_network(
     schedule = replace(schedule, steps=round(options.effort * schedule.steps))
     rngs = np.random.default_rng([options.seed, schedule.steps]).spawn(SHARDS)
     streams = [_examples(data, schedule.batch_frames // SHARDS, rng) for rng in rngs]
-    optimisers = [(Muon if p.ndim > 1 else Adam)([p], WEIGHT_DECAY) for p in network.parameters]
+    matrix_rule: type[Adam | Muon] = Muon
+    shares = np.ones(len(network.parameters))
+    if schedule.hidden_share:
+        matrix_rule, shares[: -len(network.layers[-1].parameters)] = Adam, schedule.hidden_share
+    optimisers = [
+        (matrix_rule if p.ndim > 1 else Adam)([p], WEIGHT_DECAY) for p in network.parameters
+    ]
     seen = np.ones((SHARDS, len(data.labels)))
 
     def gradients(shard: int) -> list[np.ndarray]:
@@ -103,7 +121,7 @@ def train_network(
         spread = pool.map if options.threads > 1 else map
         for step in progress(range(schedule.steps), "Training the network"):
             parts = list(spread(gradients, range(SHARDS)))
-            list(spread(update, optimisers, [schedule.rate_at(step)] * len(optimisers), *parts))
+            list(spread(update, optimisers, (schedule.rate_at(step) * shares).tolist(), *parts))
     priors = seen.sum(axis=0) ** (PRIOR_POWER if data.vary else 1)
     return (priors / priors.sum()).astype(np.float32)
 

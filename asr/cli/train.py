@@ -27,6 +27,11 @@ from asr.cli import options
     help="Self-loops from the training labels, or 0.5 everywhere.",
 )
 @click.option("--from-scratch", is_flag=True, help="Do not build mlp on a packaged network.")
+@click.option(
+    "--large",
+    is_flag=True,
+    help="Build mlp on the built-in model's network: better for new voices, slower to decode.",
+)
 @options.seed
 @options.jobs
 @options.scheduler
@@ -39,6 +44,7 @@ def train(
     covariance: str,
     durations: str,
     from_scratch: bool,
+    large: bool,
     seed: int,
     jobs: int | None,
     scheduler: str | None,
@@ -57,6 +63,7 @@ def train(
         covariance=covariance,
         fixed_durations=durations == "fixed",
         from_scratch=from_scratch,
+        large=large,
         seed=seed,
         output=output,
         jobs=jobs,

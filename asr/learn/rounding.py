@@ -26,11 +26,10 @@ def rounded(
     finest = np.maximum.reduceat(np.abs(_in_a_row(arrays)), starts) / 120 + 1e-12
     steps = np.maximum(np.minimum.reduceat(wanted, starts) / fineness, finest).astype(np.float32)
     each = steps.repeat(RUN)[: len(wanted)]
-    own = dict(
-        zip(map(id, arrays), np.split(each, np.cumsum([a.size for a in arrays])), strict=False)
-    )
+    parts = np.split(each, np.cumsum([a.size for a in arrays])[:-1])
+    own = {id(a): part.reshape(a.shape) for a, part in zip(arrays, parts, strict=True)}
     for layer, inputs in _dense_layers(network, x, Batch(lengths)):
-        _round_rows(layer.weights, own[id(layer.weights)].reshape(layer.weights.shape), inputs)
+        _round_rows(layer.weights, own[id(layer.weights)], inputs)
     return _levels(_in_a_row(arrays), each).astype(np.int8), steps
 
 
@@ -44,7 +43,7 @@ def unrounded(numbers: np.ndarray, steps: np.ndarray | None) -> np.ndarray:
 
 
 def _round_rows(weights: np.ndarray, steps: np.ndarray, inputs: np.ndarray) -> None:
-    """In place. Later rows make up for each row's error (Frantar et al., 2023)."""
+    """In place. Later rows make up for each row's error (the GPTQ method)."""
     gram = (inputs.T @ inputs).astype(float)
     gram += DAMPING * gram.diagonal().mean() * np.eye(len(gram))
     remedies = np.linalg.cholesky(np.linalg.inv(gram)).T.astype(weights.dtype)

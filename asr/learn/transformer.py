@@ -1,4 +1,4 @@
-"""The further layers that a transformer needs (Vaswani et al., 2017)."""
+"""The further layers that a transformer needs."""
 
 from dataclasses import dataclass
 

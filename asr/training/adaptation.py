@@ -10,6 +10,7 @@ from asr.errors import AsrError
 from asr.frontend.features import AudioFrontEnd
 from asr.model import Model
 from asr.search.paths import NO_LABEL
+from asr.training.distortion import Variety
 from asr.training.labelling import labelled_frames
 from asr.training.realignment import aligned_labels
 from asr.training.recordings import Recording, usual_spectrum
@@ -27,7 +28,7 @@ def adapt_model(model: Model, recordings: Sequence[Recording], options: Options)
     if not aligned:
         raise AsrError("every recording is too short for its words")
     own, targets = zip(*aligned, strict=True)
-    data = labelled_frames(own, targets, list(model.scorer.labels), None, model.listener)
+    data = labelled_frames(own, targets, list(model.scorer.labels), None, model.listener, Variety())
     card = model.card | {"adapted on utterances": len(own)}
     return replace(model, scorer=scorer.adapted(data, options), card=card)
 

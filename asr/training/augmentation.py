@@ -7,9 +7,9 @@ import numpy as np
 
 from asr.frontend.features import AudioFrontEnd, mean_power, stacked_rows
 from asr.training.backgrounds import Backgrounds, Example
-from asr.training.distortion import Distorter, relative_logs, wander
+from asr.training.distortion import Distorter, Variety, relative_logs, wander
 from asr.training.non_words import FADE, SHORTEST_SOURCE, faded_together, non_word
-from asr.training.recordings import Recording
+from asr.training.recordings import Recording, are_single_words
 
 TEMPO, TEMPO_SWING = 0.25, 0.12  # log ratios: for the utterance, and within it
 LONGEST_PAUSE = 35  # frames
@@ -31,15 +31,15 @@ class Augmenter:
         front_end: AudioFrontEnd,
         silence: int,
         garbage: int,
-        roughness: float = 1.0,
+        variety: Variety,
     ) -> None:
         self.examples = [(r.spectra, labels) for r, labels in zip(recordings, targets, strict=True)]
         self.front_end, self.silence, self.garbage = front_end, silence, garbage
-        self.distort = Distorter(front_end, roughness)
+        self.distort = Distorter(front_end, variety)
         self.backgrounds = Backgrounds(self.examples, silence)
         self.words = [recording.words for recording in recordings]
-        isolated = all(len(words) <= 1 for words in self.words)
-        self.non_word_chance = NON_COMMAND_CHANCE if isolated else NON_WORD_CHANCE
+        usual = NON_COMMAND_CHANCE if are_single_words(recordings) else NON_WORD_CHANCE
+        self.non_word_chance = variety.non_word_chance or usual
         self.fellows = _alike([recording.speaker for recording in recordings])
         takes = _alike([(recording.words, recording.speaker) for recording in recordings])
         pairs = zip(takes, _alike(self.words), strict=True)

@@ -1,6 +1,7 @@
 """Other voices, rooms and microphones, imitated on mel power spectra, where that is cheap."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,21 +12,34 @@ PITCH, ENVELOPE_CEPSTRA = 0.3, 16  # a further log ratio, for the detail beyond 
 CHANNEL = 0.3  # the spread of the microphone's log gain
 NOISE_DECIBELS = (18, 65)  # below the loudest frame
 REVERBERATION_CHANCE, NOISE_CHANCE, NARROW_BAND_CHANCE = 0.1, 0.35, 0.06
+STRESS = 1.1  # the spread of the log gain within a word
+CLARITY, COMPRESSION = (
+    0.5,
+    0.4,
+)  # the most that formants' and loudness's contrasts change, as shares
+_FORMANTS = cosine_transform(ENVELOPE_CEPSTRA)[:, 3:] @ cosine_transform(ENVELOPE_CEPSTRA)[:, 3:].T
+
+
+class Variety(NamedTuple):
+    """How far a corpus's examples are varied."""
+
+    roughness: float = 1.0  # scales the noise, echo and colouring; 2 suits unknown rooms
+    manners: bool = False  # whether to imitate other ways of speaking, which many speakers bring
+    non_word_chance: float | None = None  # of an example; by default, as the grammar needs
 
 
 class Distorter:
-    """Leaves the words and their times alone.
+    """Leaves the words and their times alone."""
 
-    `roughness` scales the noise, echo and colouring: 2 suits a model for unknown rooms.
-    """
-
-    def __init__(self, front_end: AudioFrontEnd, roughness: float = 1.0) -> None:
-        self.roughness = roughness
+    def __init__(self, front_end: AudioFrontEnd, variety: Variety) -> None:
+        self.roughness, self.manners = variety.roughness, variety.manners
         self.peaks = front_end.band_edges[1:-1]
         self.warps, self.hiss = _voices_and_hiss(front_end.rate)
         self.ripples = cosine_transform(9).T[1:] * (BANDS / 2 / np.arange(1, 9)[:, None]) ** 0.5
 
     def __call__(self, spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        if self.manners:
+            spectra = _in_another_manner(spectra, rng)
         logs = relative_logs(spectra) @ self.warps[rng.integers(len(self.warps))]
         spectra = np.exp(logs + self.roughness * CHANNEL * rng.random() * self._curve(rng))
         if rng.random() < self.roughness**2 * REVERBERATION_CHANCE:
@@ -88,6 +102,23 @@ def wander(count: int, spacing: float, rng: np.random.Generator) -> np.ndarray:
     """A random curve that takes a new standard normal value every `spacing` steps."""
     knots = rng.standard_normal(int(count / spacing) + 3)
     return np.interp(np.arange(count) / spacing + rng.random(), np.arange(len(knots)), knots)
+
+
+def _in_another_manner(spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Clearer or more mumbled, stressed elsewhere, and with its weak sounds louder or fainter."""
+    logs = relative_logs(spectra)
+    spoken = np.clip(1 + _loudness(logs) / 12, 0, 1)
+    logs += rng.uniform(-CLARITY, CLARITY) * (logs @ _FORMANTS)
+    gain, tilt = (wander(len(logs), 10, rng)[:, None] for _ in range(2))
+    logs += STRESS * spoken * (gain + tilt * np.linspace(-0.5, 0.5, BANDS))
+    logs += rng.uniform(-COMPRESSION, COMPRESSION) * np.maximum(_loudness(logs), -8)
+    return np.exp(logs)
+
+
+def _loudness(logs: np.ndarray) -> np.ndarray:
+    """A column of each frame's log power, against the loudest frame's."""
+    power = mean_power(np.exp(logs))
+    return np.log(power / power.max())[:, None]
 
 
 def _reverberated(spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:

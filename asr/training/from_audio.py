@@ -13,6 +13,7 @@ from asr.model import Model
 from asr.search.confidence import Calibration
 from asr.training.labelling import LabelledCorpus
 from asr.training.plan import Plan
+from asr.training.recordings import are_single_words
 from asr.training.tuning import hold_out, tuned
 
 UNTUNED_THRESHOLD = 0.4  # for rejection, when there is too little speech to hold any out
@@ -33,15 +34,15 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
         return format_arpa(estimate_bigram(transcripts, lexicon))
 
     def first_pass() -> Model:
-        isolated = all(len(recording.words) <= 1 for recording in recordings)
+        usual = "one-word" if are_single_words(recordings) else "bigram"
         model = replace(
             corpus.fit(plan, ~held),
             lexicon=lexicon,
-            grammar="word-loop" if plan.vocabulary else "one-word" if isolated else "bigram",
+            grammar="word-loop" if plan.vocabulary else usual,
             bigram=bigram(~held),
             calibration=Calibration(plan.style.posterior_scale, threshold=UNTUNED_THRESHOLD),
         )
-        return tuned(model, list(compress(recordings, held)), rng, corpus.roughness)
+        return tuned(model, list(compress(recordings, held)), rng, corpus.variety)
 
     model = final = corpus.stages.first_pass(first_pass)
     if held.any():

@@ -17,6 +17,7 @@ from asr.frontend.features import HOP_SECONDS, AudioFrontEnd, stacked_rows
 from asr.model import Model
 from asr.search.paths import NO_LABEL
 from asr.training.augmentation import Augmenter
+from asr.training.distortion import Variety
 from asr.training.flat_start import align_from_scratch
 from asr.training.inventory import Inventory, take_inventory, topology_for
 from asr.training.plan import Plan
@@ -25,6 +26,7 @@ from asr.training.recordings import (
     Recording,
     common_rate,
     features_of,
+    have_few_speakers,
     read_recordings,
     usual_spectrum,
 )
@@ -40,7 +42,7 @@ class LabelledCorpus:
     recordings: list[Recording]  # those that fit their transcripts
     inventory: Inventory
     front_end: AudioFrontEnd
-    roughness: float
+    variety: Variety
     stages: Stages
 
     @classmethod
@@ -48,9 +50,10 @@ class LabelledCorpus:
         _check_words(utterances, plan.lexicon)
         rate, style = plan.rate or common_rate(utterances), plan.style
         recordings = read_recordings(utterances, rate, plan.workers)
-        roughness = plan.roughness or _roughness(recordings)
-        settings = (rate, roughness, plan.backend, plan.lexicon, plan.deltas, plan.fixed_durations)
-        choices = (replace(plan.options, threads=1), plan.from_scratch, plan.fewest_examples)
+        variety = plan.variety or Variety(_roughness(recordings), have_few_speakers(recordings))
+        settings = (rate, variety, plan.backend, plan.lexicon, plan.deltas, plan.fixed_durations)
+        start = (plan.from_scratch, bool(plan.starter))
+        choices = (replace(plan.options, threads=1), start, plan.fewest_examples)
         contents = [(r.words, r.speaker, len(r.spectra)) for r in recordings]
         described = repr((settings, choices, sorted(plan.vocabulary or ()), contents))
         stages = Stages(plan.output, [described.encode(), *(r.spectra.data for r in recordings)])
@@ -58,7 +61,7 @@ class LabelledCorpus:
         cepstral = AudioFrontEnd(rate, usual_spectrum=usual_spectrum(recordings))
         deltas = style.deltas if plan.deltas is None else plan.deltas
         front_end = replace(cepstral, cepstra=style.cepstra, deltas=deltas, stack=style.stack)
-        corpus = cls(*_aligned(recordings, cepstral, plan, stages), front_end, roughness, stages)
+        corpus = cls(*_aligned(recordings, cepstral, plan, stages), front_end, variety, stages)
         if not style.augmented:
             return corpus
         targets = stages.alignments("realignments", lambda: corpus._realigned(plan))
@@ -81,7 +84,7 @@ class LabelledCorpus:
         chosen = np.ones(len(self.recordings), bool) if chosen is None else chosen
         own, targets = [*compress(self.recordings, chosen)], [*compress(inventory.targets, chosen)]
         frames = labelled_frames(
-            own, targets, inventory.labels, inventory.backoff, self.front_end, self.roughness
+            own, targets, inventory.labels, inventory.backoff, self.front_end, self.variety
         )
         scorer = plan.fit(frames, earlier, self.front_end.rate)
         return Model(
@@ -97,7 +100,8 @@ class LabelledCorpus:
 
     def _realigned(self, plan: Plan) -> list[np.ndarray]:
         """The flat start takes clicks and noise for parts of words; a network seldom does."""
-        aligner = self.fit(replace(plan, options=replace(plan.options, effort=ALIGNER_EFFORT)))
+        options = replace(plan.options, effort=ALIGNER_EFFORT)
+        aligner = self.fit(replace(plan, options=options, starter=None))
         pairs = zip(aligned_labels(aligner, self.recordings), self.inventory.targets, strict=True)
         return [old if new[0] == NO_LABEL else new for new, old in pairs]
 
@@ -108,7 +112,7 @@ def labelled_frames(
     labels: Sequence[str],
     backoff: np.ndarray | None,
     front_end: AudioFrontEnd,
-    roughness: float = 1.0,
+    variety: Variety,
 ) -> LabelledFrames:
     """`targets` has a label for every 10 ms of each recording."""
     features, lengths = features_of(recordings, front_end)
@@ -116,9 +120,8 @@ def labelled_frames(
     middles = np.concatenate(targets)[rows[:, front_end.stack // 2]]
     vary = None
     if GARBAGE in labels:
-        vary = Augmenter(
-            recordings, targets, front_end, labels.index(SILENCE), labels.index(GARBAGE), roughness
-        )
+        special = labels.index(SILENCE), labels.index(GARBAGE)
+        vary = Augmenter(recordings, targets, front_end, *special, variety)
     return LabelledFrames(labels, features, middles, lengths, backoff, vary)
 
 

@@ -11,6 +11,7 @@ from asr.formats.lexicon import Lexicon
 from asr.formats.text import StrPath
 from asr.model_file import load_model, starter_path
 from asr.parallel import Workers
+from asr.training.distortion import Variety
 
 if TYPE_CHECKING:
     from asr.acoustic.mlp import MlpScorer
@@ -28,8 +29,9 @@ class Plan:
     workers: Workers = field(default_factory=Workers)
     output: StrPath | None = None  # finished stages are kept beside it
     from_scratch: bool = False  # whether the network does without a starter
+    starter: "MlpScorer | None" = None  # to build on, in place of the packaged one
     fewest_examples: int = 5  # of a triphone; a rarer one is replaced by its phone
-    roughness: float | None = None  # of the augmentation; by default, as varied as the data
+    variety: Variety | None = None  # of the augmentation; by default, what the data calls for
     rate: int | None = None  # by default, the highest that every recording has
     # Other words only teach the scorer what to turn away. The default grammar is then a loop.
     vocabulary: Collection[str] | None = None
@@ -47,6 +49,6 @@ class Plan:
         if isinstance(earlier, Backend):
             return earlier.refitted(data, self.options)
         if rate and self.backend == "mlp" and not (self.deltas or self.from_scratch):
-            starter = cast("MlpScorer", load_model(starter_path(rate)).scorer)
+            starter = self.starter or cast("MlpScorer", load_model(starter_path(rate)).scorer)
             return starter.transferred(data, self.options)
         return backend_class(self.backend).fit(data, self.options)

@@ -16,6 +16,7 @@ from asr.progress import progress
 LONGEST_SECONDS = 600
 SHARD_FRAMES = 25_000
 MOST_LISTED = 20
+MANY_SPEAKERS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,3 +95,11 @@ def features_of(
 def usual_spectrum(recordings: Sequence[Recording]) -> tuple[float, ...]:
     means = np.concatenate([log_spectra(*packed(shard))[1] for shard in in_shards(recordings)])
     return tuple(means.mean(axis=0, dtype=float).round(3).tolist())
+
+
+def have_few_speakers(recordings: Sequence[Recording]) -> bool:
+    return len({recording.speaker for recording in recordings}) < MANY_SPEAKERS
+
+
+def are_single_words(recordings: Sequence[Recording]) -> bool:
+    return all(len(recording.words) <= 1 for recording in recordings)

@@ -15,26 +15,24 @@ from asr.report.accuracy import correct_words, count_errors
 from asr.search.confidence import Calibration, WordFrames, overall
 from asr.search.engine import Engine, relative
 from asr.search.paths import Paths
-from asr.training.distortion import Distorter, relative_logs
+from asr.training.distortion import Distorter, Variety, relative_logs
 from asr.training.non_words import SHORTEST_SOURCE, non_word
-from asr.training.recordings import Recording, features_of
+from asr.training.recordings import Recording, features_of, have_few_speakers
 from asr.training.units import loud_frames
 
 HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT_FRAMES = 0.1, 12, 30_000
 WORD_COSTS = (0, 1.5, 3, 4.5, 6.5, 9, 12, 16)  # in units of the backend's language weight
 LANGUAGE_WEIGHTS = (0.5, 0.7, 1, 1.4, 2)  # likewise
 FALSE_REJECTS = 0.02
-# New speakers score lower than held-out ones, so the threshold has a ceiling. Single commands need
-# a high one, which takes enough held-out utterances to be safe.
-HIGHEST_THRESHOLD, HIGHEST_FOR_COMMANDS, WELL_MEASURED = 0.85, 0.99, 100
+HIGHEST_THRESHOLD = 0.85  # since new speakers score lower than held-out ones
+WELL_MEASURED = 100  # held-out single commands, which then need no distorted copies to go by
 
 
 def hold_out(recordings: Sequence[Recording], rng: np.random.Generator) -> np.ndarray:
     """Which to hold out: whole speakers if there are enough, and never most of a word."""
-    speakers = {recording.speaker for recording in recordings}
-    groups = defaultdict(list)
+    groups, few = defaultdict(list), have_few_speakers(recordings)
     for number, recording in enumerate(recordings):
-        groups[recording.speaker or number if len(speakers) >= 10 else number].append(number)
+        groups[number if few else recording.speaker or number].append(number)
     total = Counter(word for recording in recordings for word in recording.words)
     taken, held, frames = Counter[str](), np.zeros(len(recordings), bool), 0
     wanted, candidates = max(HELD_OUT_SHARE * len(held), FEWEST_HELD_OUT), list(groups.values())
@@ -76,13 +74,13 @@ class Trial:
 
 
 def tuned(
-    model: Model, held: Sequence[Recording], rng: np.random.Generator, roughness: float
+    model: Model, held: Sequence[Recording], rng: np.random.Generator, variety: Variety
 ) -> Model:
     """Clean speech alone has too few errors to go by, so distorted copies are added."""
     others = [replace(r, words=()) for r in held if model.lexicon.keys().isdisjoint(r.words)]
     if not (held := [r for r in held if r.words and model.lexicon.keys() >= {*r.words}]):
         return model
-    distort = Distorter(model.listener, roughness)
+    distort = Distorter(model.listener, variety)
     harder = [replace(recording, spectra=distort(recording.spectra, rng)) for recording in held]
     sentences = [*held, *harder]
     if model.grammar == "one-word":
@@ -152,8 +150,7 @@ def _calibrate(
         if right[owners == owner].mean() >= 0.5
     }
     sample = [sure for owner, sure in good.items() if owner < len(clean)]
-    highest = HIGHEST_FOR_COMMANDS
     if model.grammar != "one-word" or len(sample) < WELL_MEASURED:
-        sample, highest = list(good.values()), HIGHEST_THRESHOLD
+        sample = list(good.values())
     threshold = float(np.quantile(sample, FALSE_REJECTS)) if sample else 0.0
-    return replace(calibration, threshold=min(round(threshold, 3), highest))
+    return replace(calibration, threshold=min(round(threshold, 3), HIGHEST_THRESHOLD))

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import click
 from voices import cmudict, synthesize
+from whisper_encoder import RATE, whisper_starter
 
+from asr.acoustic.mlp import MlpScorer
 from asr.acoustic.scorer import Options
 from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import fetch
@@ -17,26 +20,30 @@ from asr.model import Model
 from asr.model_file import save_model
 from asr.parallel import Workers
 from asr.report.experiment import Experiment, recipe
+from asr.training.distortion import Variety
 from asr.training.from_audio import train_from_audio
 from asr.training.labelling import LabelledCorpus
 from asr.training.plan import Plan
+from asr.training.recordings import features_of, read_recordings
 from asr.training.units import renamed, units_of
 
 FSDD = "Free Spoken Digit Dataset (Zohar Jackson and contributors, CC BY-SA 4.0)"
+WHISPER = "the encoder of Whisper tiny (OpenAI, Apache 2.0)"
 OTHERS = (
     "AN4 (Carnegie Mellon University, BSD-style); Speech Commands (Pete Warden, CC BY 4.0); "
     "synthetic voices from Piper, Kokoro and flite"
 )
 NOISE_COPIES, COMMAND_COPIES = 6, 2  # real rooms and microphones are scarce
 STARTER_TRIPHONE_EXAMPLES = 60  # a few hundred labels, which keeps the last layer cheap
-# These figures were chosen on the phone-number recordings. Strangers hesitate and breathe more than
-# the training speakers do, and OH is one vowel, which any drawl resembles.
-WORD_PENALTY, OH_PROBABILITY = 11.0, 1e-4
+FINENESS = 7  # of the rounded weights; this keeps the digit model under 5 MB
+# Chosen on the phone-number recordings and AN4's training set. A higher penalty drops one of two
+# equal digits in quick speech. OH is one vowel, which any drawl resembles.
+WORD_PENALTY, OH_PROBABILITY = 0.0, 1e-4
 # Held-out speakers are easier than strangers, whose log odds of being right need this much more.
-STRANGERS_ODDS, THRESHOLD = 2.5, 0.7
+STRANGERS_ODDS, THRESHOLD = 2.5, 0.5
 # Hundreds more people said these four, so the network is surer of them, even when it is wrong.
-# The gap is that between FIVE and the other three in models trained without those people's FIVE.
-FAMILIAR, FAMILIAR_ODDS = ("ZERO", "ONE", "FIVE", "EIGHT"), 1.5
+# The figures come from models that were trained without those people's FIVE, and half of FSDD's.
+FAMILIAR, FAMILIAR_ODDS, FAMILIAR_PROBABILITY = ("ZERO", "ONE", "FIVE", "EIGHT"), 1.5, 1e-3
 
 
 def speech(voices: Path, kokoro: Path) -> list[Utterance]:
@@ -67,19 +74,39 @@ def other_words(utterances: Sequence[Utterance]) -> Lexicon:
 
 def digit_model(utterances: Sequence[Utterance], plan: Plan) -> Model:
     """Other words get phones of their own, so that no part of one passes for part of a digit."""
-    digits, others = digit_lexicon(), other_words(utterances)
-    digits["OH"] = tuple(entry._replace(probability=OH_PROBABILITY) for entry in digits["OH"])
+    digits, others = less_likely(digit_lexicon(), ["OH"], OH_PROBABILITY), other_words(utterances)
     lexicon = digits | renamed(others, {phone: phone.lower() for phone in units_of(others)})
-    options = replace(plan.options, width=256)
-    plan = replace(plan, lexicon=lexicon, options=options, rate=8000, vocabulary=[*digits])
-    model = train_from_audio(utterances, plan)
-    return for_strangers(replace(model, card=model.card | {"trained on": f"{FSDD}; {OTHERS}"}))
+    plan = replace(
+        plan,
+        lexicon=lexicon,
+        vocabulary=[*digits],
+        rate=RATE,
+        starter=whisper_starter(),
+        variety=Variety(roughness=1.5, non_word_chance=0.05),  # other words do most of that job
+    )
+    model = compressed(train_from_audio(utterances, plan), utterances[::30], plan.workers)
+    credits = {"built on": WHISPER, "trained on": f"{FSDD}; {OTHERS}"}
+    return for_strangers(replace(model, card=model.card | credits))
+
+
+def compressed(model: Model, sample: Sequence[Utterance], workers: Workers) -> Model:
+    features, lengths = features_of(read_recordings(sample, RATE, workers), model.listener)
+    scorer = cast(MlpScorer, model.scorer).compressed(features, lengths, FINENESS)
+    return replace(model, scorer=scorer)
 
 
 def for_strangers(model: Model) -> Model:
     odds = {w: STRANGERS_ODDS - FAMILIAR_ODDS * (w in FAMILIAR) for w in model.words}
     calibration = replace(model.calibration, word_odds=odds, threshold=THRESHOLD)
+    model = replace(model, lexicon=less_likely(model.lexicon, FAMILIAR, FAMILIAR_PROBABILITY))
     return replace(model, word_penalty=WORD_PENALTY, calibration=calibration, compiled=None)
+
+
+def less_likely(lexicon: Lexicon, words: Sequence[str], probability: float) -> Lexicon:
+    return lexicon | {
+        word: tuple(entry._replace(probability=probability) for entry in lexicon[word])
+        for word in words
+    }
 
 
 def narrow_starter(utterances: Sequence[Utterance], plan: Plan) -> Model:
@@ -91,13 +118,15 @@ def narrow_starter(utterances: Sequence[Utterance], plan: Plan) -> Model:
 
 def wide_starter(utterances: Sequence[Utterance], plan: Plan) -> Model:
     utterances = [u for u in utterances if audio_info(u.path).rate >= 16000]
-    return starter(utterances, replace(plan, rate=16000))
+    options = replace(plan.options, effort=1.5)
+    return starter(utterances, replace(plan, options=options, rate=16000))
 
 
 def starter(utterances: Sequence[Utterance], plan: Plan) -> Model:
     """Only its hidden layers are ever used, so it needs no tuning and knows just one word."""
     lexicon = digit_lexicon() | other_words(utterances)
     plan = replace(plan, lexicon=lexicon, fewest_examples=STARTER_TRIPHONE_EXAMPLES)
+    plan = replace(plan, from_scratch=True, variety=Variety(roughness=2.0))
     model = LabelledCorpus.of(utterances, plan).fit(plan)
     card = model.card | {"trained on": OTHERS}
     return replace(model, lexicon={"GO": model.lexicon["GO"]}, card=card)
@@ -117,8 +146,8 @@ def main(experiment: Experiment, kokoro: Path, voices: Path | None, names: tuple
     """
     utterances = speech(voices or experiment.folder / "voices", kokoro) + noise()
     workers = Workers(None)
-    options = Options(experiment.seed, threads=workers.cores, effort=1.5)
-    plan = Plan("mlp", options=options, workers=workers, from_scratch=True, roughness=2.0)
+    options = Options(experiment.seed, threads=workers.cores)
+    plan = Plan("mlp", options=options, workers=workers)
     for name in names:
         experiment.heading(f"{name}.model")
         model = MODELS[name](utterances, plan)

@@ -6,6 +6,7 @@ import pytest
 from asr.frontend.features import BANDS, AudioFrontEnd, mean_power
 from asr.training.augmentation import Augmenter
 from asr.training.backgrounds import Backgrounds
+from asr.training.distortion import Variety
 from asr.training.non_words import SHORTEST_SOURCE, non_word
 from asr.training.recordings import Recording
 from asr.training.tuning import hold_out
@@ -20,10 +21,11 @@ def two_tones():
     return Recording("tones", spectra, ("A",), None), labels
 
 
-def test_labels_stay_with_their_sounds():
+@pytest.mark.parametrize("manners", [False, True])
+def test_labels_stay_with_their_sounds(manners):
     recording, labels = two_tones()
     front_end = AudioFrontEnd(8000, cepstra=0, deltas=0, usual_frames=np.inf)
-    vary = Augmenter([recording], [labels], front_end, SILENCE, GARBAGE)
+    vary = Augmenter([recording], [labels], front_end, SILENCE, GARBAGE, Variety(manners=manners))
     features, targets, lengths = vary(np.zeros(300, int), np.random.default_rng(0))
     assert np.isfinite(features).all() and len(features) == len(targets) == lengths.sum()
     low = features[:, 6:14].mean(axis=1) > features[:, 22:28].mean(axis=1)
@@ -37,7 +39,8 @@ def test_spliced_takes_keep_their_labels():
     first, labels = two_tones()
     rows = np.arange(0, len(labels), 0.7).astype(int)
     slower = Recording("slower", 100 * first.spectra[rows], first.words, None)
-    vary = Augmenter([first, slower], [labels, labels[rows]], AudioFrontEnd(8000), SILENCE, GARBAGE)
+    takes, targets = [first, slower], [labels, labels[rows]]
+    vary = Augmenter(takes, targets, AudioFrontEnd(8000), SILENCE, GARBAGE, Variety())
     rng, lengths = np.random.default_rng(0), set()
     for _ in range(50):
         spectra, own = vary._spliced(0, rng)

@@ -14,6 +14,7 @@ from asr.acoustic import BACKENDS
 from asr.acoustic.classifier import ClassifierScorer
 from asr.formats.lexicon import Pronunciation
 from asr.frontend.audio import read_audio
+from asr.learn.rounding import unrounded
 from asr.model_file import load_model, starter_path
 from asr.training.inventory import take_inventory
 from asr.training.plan import Plan
@@ -85,6 +86,23 @@ def test_the_network_builds_on_the_starter_of_its_rate(cli, monkeypatch, rate, o
     assert ours.listener.rate == starter.listener.rate == rate
     likeness = np.corrcoef(ours.scorer.weights[:50_000], starter.scorer.weights[:50_000])[0, 1]
     assert abs(likeness) < 0.1 if option else likeness > 0.95
+
+
+def test_a_large_network_builds_on_the_built_in_one(cli, decoded):
+    cli("train commands -o new.model --large")
+    assert [result["text"] for result in decoded("commands-test -m new.model")] == WORDS
+    assert {result["status"] for result in decoded("samples -m new.model")} == {"rejected"}
+    ours, starter = load_model("new.model").scorer, load_model().scorer
+    hidden = unrounded(starter.weights, starter.steps)[:1_000_000]
+    assert np.corrcoef(ours.weights[: len(hidden)], hidden)[0, 1] > 0.99
+
+
+@pytest.mark.parametrize(
+    "rest",
+    ["commands --backend mog", "commands --deltas 1", "commands --from-scratch", "train.ascii"],
+)
+def test_what_a_large_network_cannot_do(cli, rest):
+    assert "a large network" in cli(f"train --large -o new.model {rest}", status=1).stderr
 
 
 def test_words_outside_the_vocabulary_are_kinds_of_garbage():
