@@ -72,8 +72,11 @@ def test_adapting_to_a_new_speaker_removes_errors(corpora):
 
 def test_built_in_model_on_strangers_is_as_good_as_documented(corpora):
     recognizer, commands = asr.Recognizer.load(), corpora / "speech-commands"
-    assert errors(recognizer, read_corpus(corpora / "phone-numbers/manifest.tsv")) <= 0.025 * 310
+    assert errors(recognizer, read_corpus(corpora / "phone-numbers/manifest.tsv")) <= 0.015 * 310
     assert errors(recognizer, read_corpus(commands / "digits")) <= 2
+    an4 = read_corpus(corpora / "an4/etc/an4_test.fileids")
+    quick = [u for u in an4 if {*u.words} <= {*recognizer.model.words} - {"OH"}]
+    assert errors(recognizer, quick) <= 3  # a high word penalty drops repeated digits
     assert accepted(recognizer, commands / "other-words") <= 0.07
     ten = read_corpus(commands / "digits")
     spoken = [clip for clip in ten if np.abs(soundfile.read(clip.path)[0]).max() > 0.005]
