@@ -54,7 +54,7 @@ def test_eight_digits_are_learned_and_the_other_two_often_rejected(corpora):
     test = takes(corpora, range(5))
     assert errors(recognizer, [*filter(known, test)]) <= 4
     assert accepted(recognizer, [*filter(known, test)]) >= 0.94
-    assert accepted(recognizer, [u for u in test if not known(u)]) <= 0.65
+    assert accepted(recognizer, [u for u in test if not known(u)]) <= 0.55
 
 
 def test_three_examples_a_word(corpora):

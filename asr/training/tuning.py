@@ -24,8 +24,9 @@ HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT_FRAMES = 0.1, 12, 30_000
 WORD_COSTS = (0, 1.5, 3, 4.5, 6.5, 9, 12, 16)  # in units of the backend's language weight
 LANGUAGE_WEIGHTS = (0.5, 0.7, 1, 1.4, 2)  # likewise
 FALSE_REJECTS = 0.02
-HIGHEST_THRESHOLD = 0.85  # since new speakers score lower than held-out ones
-WELL_MEASURED = 100  # held-out single commands, which then need no distorted copies to go by
+# New speakers score lower than held-out ones, so the threshold has a ceiling. Single commands need
+# a high one, which takes enough held-out utterances to be safe.
+HIGHEST_THRESHOLD, HIGHEST_FOR_COMMANDS, WELL_MEASURED = 0.85, 0.91, 100
 
 
 def hold_out(recordings: Sequence[Recording], rng: np.random.Generator) -> np.ndarray:
@@ -150,7 +151,8 @@ def _calibrate(
         if right[owners == owner].mean() >= 0.5
     }
     sample = [sure for owner, sure in good.items() if owner < len(clean)]
+    highest = HIGHEST_FOR_COMMANDS
     if model.grammar != "one-word" or len(sample) < WELL_MEASURED:
-        sample = list(good.values())
+        sample, highest = list(good.values()), HIGHEST_THRESHOLD
     threshold = float(np.quantile(sample, FALSE_REJECTS)) if sample else 0.0
-    return replace(calibration, threshold=min(round(threshold, 3), HIGHEST_THRESHOLD))
+    return replace(calibration, threshold=min(round(threshold, 3), highest))
