@@ -13,10 +13,7 @@ CHANNEL = 0.3  # the spread of the microphone's log gain
 NOISE_DECIBELS = (18, 65)  # below the loudest frame
 REVERBERATION_CHANCE, NOISE_CHANCE, NARROW_BAND_CHANCE = 0.1, 0.35, 0.06
 STRESS = 1.1  # the spread of the log gain within a word
-CLARITY, COMPRESSION = (
-    0.5,
-    0.4,
-)  # the most that formants' and loudness's contrasts change, as shares
+CLARITY, COMPRESSION = 0.5, 0.4  # the most change in contrast: of formants, and of loudness
 _FORMANTS = cosine_transform(ENVELOPE_CEPSTRA)[:, 3:] @ cosine_transform(ENVELOPE_CEPSTRA)[:, 3:].T
 
 

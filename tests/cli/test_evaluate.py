@@ -61,8 +61,9 @@ def test_a_bad_file_counts_against_the_model_and_errors_get_a_player(cli):
 
 @pytest.fixture
 def other_voice(workspace):
+    """Deeper than any that the network imitates in training."""
     for path in Path().glob("commands*/*/*.wav"):
-        soundfile.write(path, soxr.resample(soundfile.read(path)[0], 8000, 7400), 8000)
+        soundfile.write(path, soxr.resample(soundfile.read(path)[0], 8000, 9600), 8000)
 
 
 @pytest.mark.parametrize("backend", ["gaussian", "vq", "gmmhmm", "mlp"])
