@@ -1,7 +1,6 @@
 """A neural network's P(label | frames), divided by the prior P(label)."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -114,11 +113,14 @@ class MlpScorer(Backend):
 
     @cached_property
     def _network(self) -> Network:
+        return self._new_network()
+
+    def _new_network(self) -> Network:
         return self._shape.network(unrounded(self.weights, self.steps))
 
     def _trained(self, data: "LabelledFrames", schedule: "Schedule", options: Options) -> Self:
         from asr.acoustic.mlp_training import train_network
 
-        network = deepcopy(self._network)
+        network = self._new_network()
         priors = train_network(network, self._standardised, data, schedule, options)
         return replace(self, weights=weights_of(network), steps=None, priors=priors)

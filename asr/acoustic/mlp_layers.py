@@ -58,4 +58,4 @@ class Shape(NamedTuple):
 
 def weights_of(network: Network) -> np.ndarray:
     """Every matrix and bias in a row, in half precision."""
-    return np.concatenate([array.ravel() for array in network.parameters]).astype(np.float16)
+    return network.flattened().astype(np.float16)

@@ -150,6 +150,10 @@ class Network:
     def parameters(self) -> list[np.ndarray]:
         return [parameter for layer in self.layers for parameter in layer.parameters]
 
+    def flattened(self) -> np.ndarray:
+        """A copy of all its parameters, in a row."""
+        return np.concatenate([array.ravel() for array in self.parameters])
+
     def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
         steps = []
         for layer in self.layers:

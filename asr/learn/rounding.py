@@ -23,14 +23,14 @@ def rounded(
     arrays = network.parameters
     wanted = np.concatenate([np.full(a.size, (a.size > LARGE) * a.std()) for a in arrays])
     starts = np.arange(0, len(wanted), RUN)
-    finest = np.maximum.reduceat(np.abs(_in_a_row(arrays)), starts) / 120 + 1e-12
+    finest = np.maximum.reduceat(np.abs(network.flattened()), starts) / 120 + 1e-12
     steps = np.maximum(np.minimum.reduceat(wanted, starts) / fineness, finest).astype(np.float32)
     each = steps.repeat(RUN)[: len(wanted)]
     parts = np.split(each, np.cumsum([a.size for a in arrays])[:-1])
     own = {id(a): part.reshape(a.shape) for a, part in zip(arrays, parts, strict=True)}
     for layer, inputs in _dense_layers(network, x, Batch(lengths)):
         _round_rows(layer.weights, own[id(layer.weights)], inputs)
-    return _levels(_in_a_row(arrays), each).astype(np.int8), steps
+    return _levels(network.flattened(), each).astype(np.int8), steps
 
 
 def unrounded(numbers: np.ndarray, steps: np.ndarray | None) -> np.ndarray:
@@ -66,7 +66,3 @@ def _dense_layers(
 
 def _levels(values: np.ndarray, steps: np.ndarray) -> np.ndarray:
     return np.rint(values / steps).clip(-127, 127)
-
-
-def _in_a_row(arrays: list[np.ndarray]) -> np.ndarray:
-    return np.concatenate([array.ravel() for array in arrays])
