@@ -48,7 +48,8 @@ class LabelledCorpus:
     @classmethod
     def of(cls, utterances: Sequence[Utterance], plan: Plan) -> "LabelledCorpus":
         _check_words(utterances, plan.lexicon)
-        rate, style = plan.rate or common_rate(utterances), plan.style
+        own_rate = common_rate(utterances)  # which also refuses audio of too low a rate
+        rate, style = plan.rate or own_rate, plan.style
         recordings = read_recordings(utterances, rate, plan.workers)
         variety = plan.variety or Variety(_roughness(recordings), have_few_speakers(recordings))
         settings = (rate, variety, plan.backend, plan.lexicon, plan.deltas, plan.fixed_durations)

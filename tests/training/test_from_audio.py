@@ -105,6 +105,11 @@ def test_what_a_large_network_cannot_do(cli, rest):
     assert "a large network" in cli(f"train --large -o new.model {rest}", status=1).stderr
 
 
+def test_a_large_network_refuses_too_low_a_rate(cli):
+    soundfile.write("commands/go/go-1.wav", read_audio("commands/go/go-1.wav", 4000)[0], 4000)
+    assert "4000 Hz is too low" in cli("train commands --large -o new.model", status=1).stderr
+
+
 def test_words_outside_the_vocabulary_are_kinds_of_garbage():
     lexicon, phones_of = in_context({"A": (Pronunciation(("X",)),), "B": (Pronunciation(("y",)),)})
     units, plan = ["SIL", "#-X+#", "#-y+#"], Plan("mlp", vocabulary=["A"])
