@@ -1,0 +1,1 @@
+"""From written words to phones: dictionaries, numerals and guesses."""
