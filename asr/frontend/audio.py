@@ -55,8 +55,13 @@ def read_audio(
     start: float = 0.0,
     end: float | None = None,
     max_seconds: float | None = None,
+    *,
+    channel: int | None = None,
 ) -> tuple[np.ndarray, int]:
-    """The samples, at `rate` if it is given, and the file's own rate, which bounds their band."""
+    """The samples, at `rate` if it is given, and the file's own rate, which bounds their band.
+
+    Channels count from 0. Without a `channel`, they are mixed.
+    """
     try:
         with closing(open_decoder(path)) as decoder:
             first, count = _span(path, decoder, start, end)
@@ -66,7 +71,7 @@ def read_audio(
             if count > limit * decoder.rate:
                 cause = f"is {count / decoder.rate:.1f} s long, and the limit is {limit:g} s"
                 raise TooLong(path, f"{cause}; cut it into shorter recordings")
-            samples = to_mono(decoder.read(first, count))
+            samples = _mono(path, decoder.read(first, count), channel)
     except OSError as error:
         raise _unreadable(path, error) from None
     if rate is not None and rate != decoder.rate:
@@ -75,7 +80,13 @@ def read_audio(
 
 
 def audio_blocks(
-    path: StrPath, rate: int, seconds: float, start: float = 0.0, end: float | None = None
+    path: StrPath,
+    rate: int,
+    seconds: float,
+    start: float = 0.0,
+    end: float | None = None,
+    *,
+    channel: int | None = None,
 ) -> Iterator[np.ndarray]:
     """The samples at `rate`, in blocks of about `seconds`, in memory that does not grow."""
     try:
@@ -83,7 +94,8 @@ def audio_blocks(
             first, count = _span(path, decoder, start, end)
             step, stop = max(1, round(seconds * decoder.rate)), first + count
             blocks = (
-                to_mono(decoder.read(at, min(step, stop - at))) for at in range(first, stop, step)
+                _mono(path, decoder.read(at, min(step, stop - at)), channel)
+                for at in range(first, stop, step)
             )
             for block in resample_blocks(blocks, decoder.rate, rate):
                 if len(block):
@@ -110,6 +122,16 @@ def _span(path: StrPath, decoder: Decoder, start: float, end: float | None) -> t
             return first, stop - first
     cause = f"has no audio from {start:g} to {end:g} s, being {seconds:g} s long"
     raise InputError(path, f"{cause}; correct the segment's times")
+
+
+def _mono(path: StrPath, samples: np.ndarray, channel: int | None) -> np.ndarray:
+    if channel is None:
+        return to_mono(samples)
+    columns = samples.reshape(len(samples), -1)
+    if not 0 <= channel < columns.shape[1]:
+        cause = f"has {columns.shape[1]} channel(s), and no channel {channel} (the first is 0)"
+        raise InputError(path, f"{cause}; correct the segment's channel")
+    return np.ascontiguousarray(columns[:, channel])
 
 
 def _unreadable(path: StrPath, error: OSError) -> InputError:

@@ -71,6 +71,19 @@ def test_dead_and_inverted_channels_cost_nothing(tmp_path, gains):
     np.testing.assert_allclose(np.hstack(list(audio_blocks(path, 16000, 0.1))), chirp(), atol=1e-4)
 
 
+@pytest.mark.parametrize("suffix", [".wav", ".flac"])
+def test_one_channel_of_several(tmp_path, suffix):
+    talkers = np.c_[chirp(), chirp()[::-1], np.zeros(16000)]
+    path = save(tmp_path / f"a{suffix}", talkers)
+    for channel, talker in enumerate(talkers.T):
+        np.testing.assert_allclose(read_audio(path, channel=channel)[0], talker, atol=1e-4)
+        blocks = audio_blocks(path, 16000, 0.1, 0.5, channel=channel)
+        np.testing.assert_allclose(np.hstack(list(blocks)), talker[8000:], atol=1e-4)
+    for channel in (-1, 3):
+        with pytest.raises(InputError, match=f"3 channel.*no channel {channel}"):
+            read_audio(path, channel=channel)
+
+
 def test_two_talkers_are_both_kept():
     both = np.random.default_rng(0).normal(0, 0.1, (8000, 2))
     np.testing.assert_allclose(to_mono(both), both.mean(axis=1), atol=1e-6)
