@@ -16,6 +16,7 @@ class Utterance:
     """A recording, or the part of one from `start` to `end` seconds.
 
     `words` is None when there is no transcript, and empty when nothing is said.
+    `channel` counts from 0; with None, the channels are mixed.
     """
 
     id: str
@@ -24,11 +25,13 @@ class Utterance:
     speaker: str | None = None
     start: float = 0.0
     end: float | None = None
+    channel: int | None = None
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """A cluster's workers have working folders of their own, so they get the whole path."""
         path = os.path.abspath(self.path)
-        return Utterance, (self.id, path, self.words, self.speaker, self.start, self.end)
+        part = self.start, self.end, self.channel
+        return Utterance, (self.id, path, self.words, self.speaker, *part)
 
 
 def parse_times(start: str, end: str) -> tuple[float, float | None]:

@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from asr.errors import InputError
 from asr.formats.symbols import EPSILON, is_epsilon
+from asr.formats.table import parse_table
 from asr.formats.text import StrPath, canonical
 
 LARGEST_COST = 1e30  # OpenFst's weights are float32
+
+_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 
 
 class TextArc(NamedTuple):
@@ -29,10 +32,8 @@ class TextFst(NamedTuple):
 
 def parse_att(text: str, source: StrPath, *, acceptor: bool) -> TextFst:
     """An acceptor may also be written as a transducer whose two labels are equal."""
-    if separator := re.search(r"^[ \t]*\d+ *([;,])", text, re.MULTILINE):  # from a spreadsheet
-        text = text.replace(separator[1], " ")
-    rows = [(line, row.split()) for line, row in enumerate(text.split("\n"), 1)]
-    rows = [(line, fields) for line, fields in rows if fields and not fields[0].startswith("#")]
+    table = parse_table(_COMMENT.sub("", text))
+    rows = [(line, " ".join(cells).split()) for line, cells in table.rows]
     labels = 1 if acceptor and not _has_two_labels([fields for _, fields in rows]) else 2
     states: dict[str, int] = {}
     fst = TextFst([], {})

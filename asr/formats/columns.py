@@ -5,13 +5,12 @@ import re
 from itertools import islice
 
 from asr.errors import InputError
-from asr.formats.text import StrPath, read_text
+from asr.formats.table import SPACE, guess_separator
+from asr.formats.text import StrPath, peek_text, read_text
 
 LARGEST_FILE = 4 << 30  # bytes
-PEEK = 1 << 14  # characters
 
-_FIELD = re.compile(r'[^\s,;"]+')
-_SEPARATOR = re.compile(r"[\s,;]*[^\s,;]+ *([,;]?)")
+_FIELD = re.compile(r'[^\s,;|"]+')
 _QUOTED = re.compile(r'(?<!\S)"(\S*)"(?!\S)')
 _COMMA_IN_NUMBER = re.compile(r"(?<=\d),(?=\d)")
 _SURELY_DECIMAL_COMMA = re.compile(r"(?<!\d)0,\d|\d,(\d\d?|\d{4,})(?!\d)")  # 1,234 is not sure
@@ -29,17 +28,7 @@ def read_rows(path: StrPath) -> list[str]:
 
 def peek(path: StrPath) -> tuple[str, list[list[str]]]:
     """The text above the first row, and the fields of the first few rows. Never raises."""
-    if not os.path.isfile(path):  # looking into a pipe would use it up
-        return "", []
-    try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            text = file.read(PEEK)
-    except OSError:
-        return "", []
-    if "\0" in text:
-        return "", []
-    if len(text) == PEEK:
-        text = text.rpartition("\n")[0] or text[:-32]  # the last line is cut short
+    text = peek_text(path)
     rows = filter(None, map(str.split, _plain_rows(text)))
     return text[: _first_row(text)[0]], list(islice(rows, 20))
 
@@ -66,9 +55,9 @@ def _plain_rows(text: str) -> list[str]:
     start, first_row = _first_row(text)
     blank = text.count("\n", 0, start)
     text = "\n" * blank + text[start:]
-    found = _SEPARATOR.match(first_row)
-    if found and found[1]:
-        text = text.replace(found[1], " ")
+    # Whole-text replacements are many times quicker than splitting millions of rows into cells.
+    if (separator := guess_separator([first_row], ",;|")) != SPACE:
+        text = text.replace(separator, " ")
     if "," in text and _SURELY_DECIMAL_COMMA.search(text):
         text = _COMMA_IN_NUMBER.sub(".", text)
     if '"' in text:

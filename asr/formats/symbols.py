@@ -1,14 +1,12 @@
 """OpenFst symbol tables. In a list of names, `names[i]` has id i + 1, and id 0 is epsilon."""
 
-import re
 from collections.abc import Sequence
 
 from asr.errors import InputError
-from asr.formats.text import StrPath, numbered_lines
+from asr.formats.table import parse_table
+from asr.formats.text import StrPath, read_text
 
 EPSILON = "<eps>"
-
-_ENTRY = re.compile(r'("?)(\S+)\1(?:\s*[;,]\s*|\s+)"?(\d{1,18})"?[\s;,]*')
 
 
 def is_epsilon(name: str) -> bool:
@@ -19,13 +17,14 @@ def read_symbols(path: StrPath) -> list[str]:
     """The names in order of id, without epsilon. Gaps between ids are closed."""
     names: dict[int, str] = {}
     seen = set()
-    for line, text in numbered_lines(path):
-        entry = _ENTRY.fullmatch(text)
-        if entry is None:
-            if text.startswith("#") or not text.strip(";,"):
+    for line, cells in parse_table(read_text(path)).rows:
+        fields = " ".join(cells).split()
+        if len(fields) != 2 or not (fields[1].isdecimal() and len(fields[1]) <= 18):
+            if fields[0].startswith("#"):
                 continue
-            raise InputError(path, f"expected a symbol and its number, not {text[:40]!r}", line)
-        name, number = entry[2], int(entry[3])
+            cause = f"expected a symbol and its number, not {' '.join(fields)[:40]!r}"
+            raise InputError(path, cause, line)
+        name, number = fields[0], int(fields[1])
         if name in seen or number in names:
             repeated = name if name in seen else f"the number {number}"
             raise InputError(path, f"{repeated} is listed twice", line)

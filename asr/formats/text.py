@@ -1,5 +1,7 @@
-"""What all text formats share: reading lines, and the one spelling of a word."""
+"""What all text formats share: turning bytes into lines, and the one spelling of a word."""
 
+import codecs
+import os
 import unicodedata
 from os import PathLike
 from pathlib import Path
@@ -8,16 +10,51 @@ from asr.errors import InputError
 
 StrPath = str | PathLike[str]
 
+PEEK = 1 << 14  # bytes
+
+# In order of preference. UTF-16 and UTF-32 are tried only after a byte-order mark.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+# Nearly any bytes are valid Windows-1252, but other scripts come out as a jumble of accents.
+_MOST_CHAOS = 0.6
+
 
 def read_text(path: StrPath) -> str:
-    """The file as UTF-8 text, without a byte-order mark and with `\\n` line ends."""
+    """The file's text, without a byte-order mark and with `\\n` line ends."""
+    return decode_text(read_bytes(path), path)
+
+
+def read_bytes(path: StrPath) -> bytes:
     try:
-        return Path(path).read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(path, "this is not UTF-8 text; save it as UTF-8", line) from None
+        return Path(path).read_bytes()
     except OSError as error:
         raise InputError(path, error.strerror or "cannot be read") from None
+
+
+def decode_text(data: bytes, source: StrPath, encodings: list[str] = _ENCODINGS) -> str:
+    """The text in the first of `encodings` that fits."""
+    text, is_jumbled = _decode(data, encodings)
+    if text is None or is_jumbled or "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1 if text and "\0" in text else None
+        cause = "is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8"
+        raise InputError(source, cause, line)
+    return text
+
+
+def peek_text(path: StrPath) -> str:
+    """A file's first lines, to tell its format. Empty if it is not a readable file of text."""
+    if not os.path.isfile(path):  # looking into a pipe would use it up
+        return ""
+    try:
+        with open(path, "rb") as file:
+            head = file.read(PEEK)
+    except OSError:
+        return ""
+    if len(head) == PEEK:  # the last line is cut short, perhaps within a character
+        end = max(head.rfind(b"\n"), head.rfind(b"\r"))
+        end = end if end > 0 else head.rfind(b" ")
+        head = head[: end - end % 4 if b"\0" in head else end]
+    text = _decode(head, _ENCODINGS)[0]
+    return "" if text is None or "\0" in text else text
 
 
 def numbered_lines(path: StrPath) -> list[tuple[int, str]]:
@@ -29,3 +66,18 @@ def numbered_lines(path: StrPath) -> list[tuple[int, str]]:
 def canonical(word: str) -> str:
     """Upper case with composed accents, so that every file spells a word alike."""
     return unicodedata.normalize("NFC", word.upper().replace("’", "'"))
+
+
+def _decode(data: bytes, encodings: list[str]) -> tuple[str | None, bool]:
+    """The text, or None if no encoding fits, and whether it looks like the wrong encoding."""
+    from charset_normalizer import from_bytes
+
+    # No threshold: valid UTF-8 is never passed over for looking odd, as phonetic symbols do.
+    matches = from_bytes(data, cp_isolation=encodings, threshold=1e9, preemptive_behaviour=False)
+    order = [codecs.lookup(name) for name in (*encodings, "utf_8")]
+    match = min(matches, key=lambda m: order.index(codecs.lookup(m.encoding)), default=None)
+    if match is None:
+        return None, False
+    if "\r" in (text := str(match)):
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text, match.encoding == "cp1252" and match.chaos > _MOST_CHAOS

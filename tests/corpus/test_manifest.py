@@ -56,11 +56,10 @@ def test_faults_are_named_with_their_line(tmp_path, text, message):
         read_corpus(tmp_path / "m.csv")
 
 
-def test_utf16_is_named(tmp_path):
+def test_utf16_is_read(tmp_path):
     (tmp_path / "m.txt").write_text("path\ttext\na.wav\tone", encoding="utf-16")
     assert is_corpus(tmp_path / "m.txt")
-    with pytest.raises(InputError, match="save it as UTF-8"):
-        read_corpus(tmp_path / "m.txt")
+    assert read_corpus(tmp_path / "m.txt")[0].words == ("ONE",)
 
 
 @pytest.mark.parametrize("name", ["m.tsv", "m.csv"])

@@ -1,0 +1,35 @@
+import pytest
+
+from asr.errors import InputError
+from asr.formats.text import PEEK, peek_text, read_text
+
+WESTERN = "été;Größe\ndon’t;niño\n"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [("", "utf-8"), ("", "cp1252")]
+    + [("\ufeff", name) for name in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le")],
+)
+def test_text_as_editors_save_it(tmp_path, mark, encoding, line_end):
+    for text in WESTERN, WESTERN * 2000:
+        (tmp_path / "t").write_bytes((mark + text).replace("\n", line_end).encode(encoding))
+        assert read_text(tmp_path / "t") == text
+        head = peek_text(tmp_path / "t")
+        assert text.startswith(head) and min(len(text), PEEK // 5) <= len(head) <= PEEK
+
+
+@pytest.mark.parametrize("text", ["", "é", "ɑːʃ ˈθɪŋ ǂ ʘ ¶§¤\n", "# coding: cp1252\nдом 猫", "Ã©"])
+def test_utf8_is_never_taken_for_anything_else(tmp_path, text):
+    (tmp_path / "t").write_bytes(text.encode())
+    assert read_text(tmp_path / "t") == text
+
+
+@pytest.mark.parametrize(
+    "data", ["включи свет".encode("cp1251"), "打开电灯".encode("gbk"), b"a\0b", bytes(range(256))]
+)
+def test_other_code_pages_and_binary_data_are_refused(tmp_path, data):
+    (tmp_path / "t").write_bytes(data)
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        read_text(tmp_path / "t")
