@@ -76,7 +76,7 @@ class Repeat:
 @dataclass(frozen=True)
 class Tagged:
     body: Expansion
-    tag: str
+    tag: Any
 
 
 Expansion = Word | Reference | Series | Choice | Repeat | Tagged

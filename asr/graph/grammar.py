@@ -4,9 +4,8 @@ import logging
 import math
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from asr.errors import AsrError, InputError
 from asr.formats.arpa import DATA_MARK, NGramModel, parse_arpa
@@ -14,44 +13,77 @@ from asr.formats.att import TextFst, parse_att
 from asr.formats.symbols import EPSILON
 from asr.formats.text import StrPath, canonical, read_text
 from asr.graph import ngram
+from asr.graph.binary import to_fst, to_graph
+from asr.graph.compiled import Graph
+from asr.graph.meaning import Interpreter
 from asr.graph.openfst import compile_text, make_fst, pynini, symbol_ids
 from asr.graph.simplify import simplify
-
-if TYPE_CHECKING:
-    from asr.graph.jsgf import Network, Tags
+from asr.graph.transducer import FINAL, Places, Transducer
+from asr.graph.transducer import OTHER_SPEECH as OTHER_SPEECH
 
 BUILT_IN = ("one-word", "word-loop", "bigram")
 LARGEST_UNZIPPED = 300_000_000  # characters
 
 
-@dataclass(frozen=True)
-class _Tagger:
-    """A transducer from words to tags, whose output id i + 1 stands for `groups[i]`."""
-
-    fst: pynini.Fst
-    word_ids: dict[str, int]
-    groups: list["Tags"]
-
-    def __call__(self, words: Sequence[str]) -> tuple[str, ...]:
-        ids = [self.word_ids.get(canonical(word), 0) for word in words]
-        if not all(ids):
-            return ()
-        arcs = [(at, at + 1, label, label, 0.0) for at, label in enumerate(ids)]
-        parse = pynini.shortestpath(pynini.compose(make_fst(arcs, {len(ids): 0.0}), self.fst))
-        labels = [arc.olabel for state in parse.topsort().states() for arc in parse.arcs(state)]
-        return tuple(tag for label in labels if label for tag in self.groups[label - 1])
+Lists = Mapping[str, Iterable[str] | Mapping[str, object]]
+Refusal = Callable[[list[str]], str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Grammar:
-    """`fst` is an acceptor over word ids, sorted by label, with no cycle of epsilons."""
+    """`acceptor` has no cycle of epsilons, and reads `words[i]` as i + 1."""
 
-    fst: pynini.Fst
-    _tagger: _Tagger | None = None
+    acceptor: Graph
+    words: Sequence[str]
+    meaning: Interpreter = field(default_factory=Interpreter)
+
+    @property
+    def fst(self) -> pynini.Fst:
+        """The acceptor as OpenFst holds it, sorted by label."""
+        return to_fst(self.acceptor).arcsort()
 
     def tags(self, words: Sequence[str]) -> tuple[str, ...]:
         """The JSGF tags on the cheapest parse of a sentence, in order."""
-        return self._tagger(words) if self._tagger else ()
+        return self.meaning(words).tags
+
+
+def _lacking(missing: list[str]) -> str:
+    return f"words that the lexicon lacks: {' '.join(missing)}"
+
+
+@dataclass(frozen=True, eq=False)
+class GrammarSource:
+    """A grammar file, parsed, whose words have no ids yet."""
+
+    path: StrPath
+    content: NGramModel | TextFst | Transducer
+
+    @property
+    def words(self) -> list[str]:
+        content = self.content
+        return sorted(
+            content.words if isinstance(content, NGramModel) else _places(content, self.path)
+        )
+
+    def build(self, words: Sequence[str], refusal: Refusal = _lacking) -> Grammar:
+        """Refuses the grammar if it has other words than these; an n-gram model drops them."""
+        content, path = self.content, self.path
+        if isinstance(content, NGramModel):
+            return _from_ngrams(content, words, path)
+        places = _places(content, path)
+        if missing := places.keys() - set(words):
+            file, line = next(place for word, place in places.items() if word in missing)
+            raise InputError(file, refusal(sorted(missing)), line)
+        if isinstance(content, TextFst):
+            return Grammar(to_graph(simplify(compile_text(content, path, words), path)), words)
+        return _from_transducer(content, words, path)
+
+
+def read_grammar(path: StrPath, *, lists: Lists | None = None) -> GrammarSource:
+    """`lists` gives phrases, or a value for each phrase, in place of the rules of these names."""
+    if lists:
+        raise InputError(path, "its rules cannot be replaced by lists")
+    return GrammarSource(path, _read(path))
 
 
 def build_grammar(spec: StrPath, words: Sequence[str], *, bigram: str | None = None) -> Grammar:
@@ -61,27 +93,20 @@ def build_grammar(spec: StrPath, words: Sequence[str], *, bigram: str | None = N
     if spec in ("one-word", "word-loop"):
         arcs = [(0, 1, label, label, math.log(len(words))) for label in range(1, len(words) + 1)]
         again = [(1, 0, 0, 0, 0.0)] if spec == "word-loop" else []
-        return Grammar(make_fst(arcs + again, {1: 0.0}).arcsort())
+        return Grammar(Graph.of_arcs(arcs + again, {1: 0.0}), words)
     if spec == "bigram":
         if bigram is None:
             raise AsrError("this model has no bigram; use one-word, word-loop or a grammar file")
         return _from_ngrams(parse_arpa(bigram, spec), words, spec)
-    content = _read(spec)
-    if isinstance(content, NGramModel):
-        return _from_ngrams(content, words, spec)
-    _check_words(_places(content, spec), words)
-    if isinstance(content, TextFst):
-        return Grammar(simplify(compile_text(content, spec, words), spec))
-    return _from_network(content, words, spec)
+    return read_grammar(spec).build(words)
 
 
 def grammar_words(path: StrPath) -> list[str]:
-    """The words of a JSGF, ARPA or AT&T text file, sorted."""
-    content = _read(path)
-    return sorted(content.words if isinstance(content, NGramModel) else _places(content, path))
+    """The words of a grammar file, sorted."""
+    return read_grammar(path).words
 
 
-def _read(path: StrPath) -> "NGramModel | TextFst | Network":
+def _read(path: StrPath) -> NGramModel | TextFst | Transducer:
     """The format is told from the content, since people name these files freely."""
     if not os.path.exists(path):
         raise InputError(path, f"no such file; a grammar is {', '.join(BUILT_IN)} or a file")
@@ -111,21 +136,15 @@ def _unzip(path: StrPath) -> str:
     return text
 
 
-def _places(content: "TextFst | Network", path: StrPath) -> dict[str, tuple[StrPath, int]]:
+def _places(content: TextFst | Transducer, path: StrPath) -> Places:
     """The file and line where each word first occurs."""
     if not isinstance(content, TextFst):
         return content.places
-    places: dict[str, tuple[StrPath, int]] = {}
+    places: Places = {}
     for arc in content.arcs:
         if arc.input != EPSILON:
             places.setdefault(canonical(arc.input), (path, arc.line))
     return places
-
-
-def _check_words(places: dict[str, tuple[StrPath, int]], words: Sequence[str]) -> None:
-    if missing := places.keys() - set(words):
-        file, line = next(place for word, place in places.items() if word in missing)
-        raise InputError(file, f"words that the lexicon lacks: {' '.join(sorted(missing))}", line)
 
 
 def _from_ngrams(model: NGramModel, words: Sequence[str], source: StrPath) -> Grammar:
@@ -139,20 +158,13 @@ def _from_ngrams(model: NGramModel, words: Sequence[str], source: StrPath) -> Gr
     fst = ngram.acceptor(model, words)
     if fst.num_states() == 0:
         raise InputError(source, "no sentence can end; the model needs a probability for </s>")
-    return Grammar(fst)
+    return Grammar(to_graph(fst), words)
 
 
-def _from_network(network: "Network", words: Sequence[str], source: StrPath) -> Grammar:
-    from asr.graph.jsgf import FINAL
-
-    ids = symbol_ids(words)
-    groups: dict[Tags, int] = {(): 0}
-    arcs = (
-        (origin, target, ids[word] if word else 0, groups.setdefault(tags, len(groups)), cost)
-        for origin, target, word, tags, cost in network.steps
-    )
-    tagging = make_fst(arcs, {FINAL: 0.0}).connect().arcsort()
-    if tagging.num_states() == 0:
+def _from_transducer(transducer: Transducer, words: Sequence[str], source: StrPath) -> Grammar:
+    ids = {None: 0} | symbol_ids(words)
+    arcs = ((a.source, a.target, ids[a.word], ids[a.word], a.cost) for a in transducer.arcs)
+    fst = make_fst(arcs, {FINAL: 0.0}).connect()
+    if fst.num_states() == 0:
         raise InputError(source, "allows no sentence: every path meets <VOID> or recurs for ever")
-    tagger = _Tagger(tagging, ids, list(groups)[1:]) if len(groups) > 1 else None
-    return Grammar(simplify(pynini.project(tagging, "input"), source), tagger)
+    return Grammar(to_graph(simplify(fst, source)), words, Interpreter(transducer.arcs))

@@ -1,9 +1,8 @@
-"""A JSGF grammar and its imports, expanded into a network of words and tags."""
+"""A JSGF grammar and its imports, expanded into a transducer."""
 
 import math
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,38 +20,31 @@ from asr.formats.jsgf import (
     parse_jsgf,
 )
 from asr.formats.text import StrPath, read_text
+from asr.graph.transducer import (
+    FINAL,
+    OPEN,
+    OTHER_SPEECH,
+    START,
+    Arc,
+    Mark,
+    Marks,
+    Transducer,
+    mark_of,
+)
 
 MOST_PARTS = 500_000  # words, groups and references, with every rule written out where it is used
 DEEPEST_NESTING = 1_000
 SUFFIXES = (".gram", ".jsgf", ".jgram")
-START, FINAL = 0, 1
-
-Tags = tuple[str, ...]
 
 
-class Step(NamedTuple):
-    source: int
-    target: int
-    word: str | None
-    tags: Tags
-    cost: float
-
-
-@dataclass
-class Network:
-    """Steps from START to FINAL, and the file and line where each word first occurs."""
-
-    steps: list[Step] = field(default_factory=list)
-    places: dict[str, tuple[StrPath, int]] = field(default_factory=dict)
-
-
-def expand_jsgf(text: str, path: StrPath) -> Network:
+def expand_jsgf(text: str, path: StrPath) -> Transducer:
     """The sentences of all the file's public rules."""
     file = parse_jsgf(text, path)
     public = [Reference(rule.name, rule.line) for rule in file.rules.values() if rule.public]
     if not public:
         raise InputError(path, "has no public rule; write `public` before the one to recognize")
-    top = Choice(tuple((math.log(len(public)), reference) for reference in public))
+    intents = [Tagged(reference, Mark("intent", reference.name)) for reference in public]
+    top = Choice(tuple((math.log(len(public)), intent) for intent in intents))
     return _Expander(_Library(file)).run(_Task(top, file, public[0].line, START, FINAL))
 
 
@@ -122,7 +114,7 @@ class _Task(NamedTuple):
     source: int
     target: int
     cost: float = 0.0
-    tags: Tags = ()
+    tags: Marks = ()
 
 
 class _Expander:
@@ -133,12 +125,12 @@ class _Expander:
 
     def __init__(self, library: _Library) -> None:
         self.library = library
-        self.network = Network()
+        self.transducer = Transducer([], {})
         self.states = 2
-        self.entries: dict[tuple[Rule, int, Tags], int] = {}
+        self.entries: dict[tuple[Rule, int, Marks], int] = {}
         self.open_rules: dict[Rule, _Task] = {}
 
-    def run(self, top: _Task) -> Network:
+    def run(self, top: _Task) -> Transducer:
         stack = [self._expand(top)]  # of generators, so that depth is not Python's recursion
         parts = 0
         while stack:
@@ -153,18 +145,18 @@ class _Expander:
             if parts > MOST_PARTS:
                 cause = f"with its rules written out, the grammar has over {MOST_PARTS:,} parts"
                 raise InputError(task.file.source, cause, task.line)
-        return self.network
+        return self.transducer
 
     def _expand(self, task: _Task) -> Iterator[_Task]:
         """Add this task's own steps, and yield the tasks for what it contains."""
         body, file, line, source, target, cost, tags = task
-        add = self.network.steps.append
+        add = self.transducer.arcs.append
         match body:
             case Word(word, word_line):
-                self.network.places.setdefault(word, (file.source, word_line))
-                add(Step(source, target, word, tags, cost))
+                self.transducer.places.setdefault(word, (file.source, word_line))
+                add(Arc(source, target, word, tags, cost))
             case Series(()):
-                add(Step(source, target, None, tags, cost))
+                add(Arc(source, target, None, tags, cost))
             case Series(parts):
                 for part in parts[:-1]:
                     middle = self._new_state()
@@ -176,19 +168,28 @@ class _Expander:
                     yield _Task(alternative, file, line, source, target, cost + share, tags)
             case Repeat(repeated):
                 before, after = self._new_state(), self._new_state()
-                add(Step(source, before, None, (), cost))
-                add(Step(after, before, None, (), 0.0))
-                add(Step(after, target, None, tags, 0.0))
+                add(Arc(source, before, None, (), cost))
+                add(Arc(after, before, None, (), 0.0))
+                add(Arc(after, target, None, tags, 0.0))
                 yield _Task(repeated, file, line, before, after)
             case Tagged(tagged, tag):
-                yield _Task(tagged, file, line, source, target, cost, (tag, *tags))
+                mark = tag if isinstance(tag, Mark) else mark_of(tag)
+                if mark.kind == "slot":
+                    add(Arc(source, source := self._new_state(), None, (OPEN,), cost))
+                    cost = 0.0
+                yield _Task(tagged, file, line, source, target, cost, (mark, *tags))
+            case Reference(name, word_line) if (
+                f"<{name}>" == OTHER_SPEECH and name not in file.rules
+            ):
+                add(Arc(source, target, None, tags, cost))
+                yield task._replace(body=Word(OTHER_SPEECH, word_line))
             case Reference():
                 yield from self._use_rule(body, task)
 
     def _use_rule(self, reference: Reference, task: _Task) -> Iterator[_Task]:
         file, rule = self.library.find(reference, task.file)
         key = rule, task.target, task.tags
-        tags: Tags = ()
+        tags: Marks = ()
         if key in self.entries:
             entry = self.entries[key]
         elif outer := self.open_rules.get(rule):
@@ -207,7 +208,7 @@ class _Expander:
             )
             yield self.open_rules[rule]
             del self.open_rules[rule]
-        self.network.steps.append(Step(task.source, entry, None, tags, task.cost))
+        self.transducer.arcs.append(Arc(task.source, entry, None, tags, task.cost))
 
     def _new_state(self) -> int:
         self.states += 1
