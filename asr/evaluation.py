@@ -1,25 +1,22 @@
 """Decoding a test set, and measuring the results against its transcripts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from asr.corpus import Utterance, is_corpus, read_corpus
+from asr.corpus import Utterance
+from asr.corpus.references import References, references
 from asr.decoding.alignment import align_inputs
-from asr.decoding.inputs import Input, Unreadable
+from asr.decoding.inputs import Input
 from asr.decoding.results import Result
 from asr.decoding.scoring import read_input
 from asr.decoding.searcher import Wanted
-from asr.errors import AsrError, InputError
-from asr.formats.text import StrPath
-from asr.formats.transcripts import read_transcripts
+from asr.errors import AsrError
 from asr.parallel import Workers
 from asr.recognizer import Recognizer
 from asr.report.accuracy import Score, correct_words, score
 from asr.report.clip import Clip
 from asr.report.rejection import Rejection, measure_rejection
-
-References = Mapping[str, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -27,25 +24,6 @@ class Evaluation:
     results: list[Result]
     score: Score
     rejection: Rejection
-
-
-def references(items: Sequence[Input], path: StrPath | None = None) -> References:
-    """From a transcript file or corpus if one is named, else the utterances' own words."""
-    for item in items:
-        if isinstance(item, Unreadable):
-            raise AsrError(item.reason)
-    if path and not is_corpus(path):
-        found = read_transcripts(path)
-    else:
-        labelled = read_corpus(path) if path else items
-        found = {
-            u.id: u.words for u in labelled if isinstance(u, Utterance) and u.words is not None
-        }
-    if not found:
-        raise AsrError("the data has no transcripts; name a file of them with --ref")
-    if path and found.keys().isdisjoint(item.id for item in items):
-        raise InputError(path, f"has none of the data's ids, such as {items[0].id!r}")
-    return found
 
 
 def evaluate(

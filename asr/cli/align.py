@@ -30,9 +30,9 @@ def align(
     from functools import partial
 
     from asr.cli.printing import complain
+    from asr.corpus.references import references
     from asr.decoding.alignment import align_inputs, check_vocabulary
     from asr.decoding.inputs import files_behind, gather
-    from asr.evaluation import references
     from asr.formats.ctm import format_ctm
     from asr.formats.output import file_for_id, prepare_folder, write_text
     from asr.formats.textgrid import write_textgrid
@@ -41,12 +41,16 @@ def align(
     from asr.progress import progress
 
     loaded, items = load_model(model), gather(data)
-    truths, ids = references(items, ref), [item.id for item in items]
+    truths, ids = references(items, ref, skip_faulty=True), [item.id for item in items]
     pairs = [(item, truths[item.id]) for item in items if item.id in truths]
     check_vocabulary(loaded, [words for _, words in pairs])
     names, suffix = (["words", "phones"], ".ctm") if form == "ctm" else (ids, ".TextGrid")
     prepare_folder(output, names, suffix, files_behind([*data, model, ref], items))
-    failures = [(name, "it has no transcript") for name in ids if name not in truths]
+    failures = [
+        (i.id, str(getattr(i, "problem", None) or "it has no transcript"))
+        for i in items
+        if i.id not in truths
+    ]
     lines: dict[str, list[str]] = {"words": [], "phones": []}
     shards = shards_of(pairs)
     done = Workers(jobs, scheduler).map(partial(align_inputs, loaded), shards)

@@ -61,13 +61,13 @@ def score(ref: str, hyp: str, form: str, html: str | None) -> None:
 
 
 def _listen(corpus: Mapping[str, "Utterance"], name: str) -> "Clip | None":
-    from asr.frontend.audio import read_audio
+    from asr.corpus.audio import read_utterance
     from asr.report.clip import Clip
 
     if (utterance := corpus.get(name)) is None:
         return None
     try:
-        return Clip(*read_audio(utterance.path, None, utterance.start, utterance.end))
+        return Clip(*read_utterance(utterance))
     except AsrError as error:  # the scores do not depend on the audio
         click.echo(f"No player for {name}: {error}", err=True)
         return None

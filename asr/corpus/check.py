@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from asr.corpus import Utterance, read_corpus
+from asr.corpus.audio import utterance_blocks
 from asr.errors import InputError
 from asr.formats.text import StrPath
-from asr.frontend.audio import audio_blocks, audio_info
+from asr.frontend.audio import audio_info
 from asr.progress import progress
 
 SHORTEST_WORD = 0.08  # seconds
@@ -84,7 +85,7 @@ def _check_words(path: StrPath, found: Findings, vocabulary: Container[str] | No
 def _measure(utterance: Utterance) -> _Sound:
     rate = audio_info(utterance.path).rate
     digest, count, clipped, lowest, highest = hashlib.sha256(), 0, 0, 1.0, -1.0
-    for block in audio_blocks(utterance.path, rate, 30, utterance.start, utterance.end):
+    for block in utterance_blocks(utterance, rate, 30):
         digest.update(block.tobytes())
         count += len(block)
         clipped += int(np.count_nonzero(np.abs(block) > 0.99))
@@ -104,5 +105,4 @@ def _doubts(utterance: Utterance, sound: _Sound) -> Iterator[str]:
 
 def _about(utterance: Utterance, cause: str) -> InputError:
     """Names the utterance as well as the file, when the file may hold several."""
-    is_segment = utterance.start or utterance.end is not None
-    return InputError(utterance.path, f"{utterance.id}: {cause}" if is_segment else cause)
+    return InputError(utterance.path, cause if utterance.is_whole else f"{utterance.id}: {cause}")

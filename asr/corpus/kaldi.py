@@ -4,7 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
-from asr.corpus.utterance import Report, Utterance, parse_times
+from asr.corpus.times import parse_times
+from asr.corpus.utterance import Report, Utterance
 from asr.errors import InputError
 from asr.formats.text import numbered_lines
 from asr.formats.transcripts import split_words

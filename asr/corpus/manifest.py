@@ -8,7 +8,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from asr.corpus.utterance import Report, Utterance, parse_times
+from asr.corpus.times import parse_times
+from asr.corpus.utterance import Report, Utterance
 from asr.errors import InputError
 from asr.formats.audio_names import is_audio
 from asr.formats.text import StrPath, read_text

@@ -1,9 +1,9 @@
 """What every corpus layout is read into."""
 
-import math
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from asr.errors import InputError
 
@@ -11,12 +11,17 @@ from asr.errors import InputError
 Report = Callable[[InputError], None]
 
 
+class TranscriptError(InputError):
+    """A recording's own transcript cannot be read. The recording can still be decoded."""
+
+
 @dataclass(frozen=True)
 class Utterance:
     """A recording, or the part of one from `start` to `end` seconds.
 
-    `words` is None when there is no transcript, and empty when nothing is said.
-    `channel` counts from 0; with None, the channels are mixed.
+    `words` is None when there is no transcript, and empty when nothing is said. If there seems to
+    be a transcript but it is unreadable or in doubt, `problem` says why. `channel` counts from 0;
+    with None, the channels are mixed.
     """
 
     id: str
@@ -26,22 +31,22 @@ class Utterance:
     start: float = 0.0
     end: float | None = None
     channel: int | None = None
+    problem: InputError | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.start and self.end is None and self.channel is None
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """A cluster's workers have working folders of their own, so they get the whole path."""
         path = os.path.abspath(self.path)
-        part = self.start, self.end, self.channel
-        return Utterance, (self.id, path, self.words, self.speaker, *part)
+        rest = self.words, self.speaker, self.start, self.end, self.channel, self.problem
+        return Utterance, (self.id, path, *rest)
 
 
-def parse_times(start: str, end: str) -> tuple[float, float | None]:
-    """A segment's times; an end that is blank or -1 is the recording's. Raises ValueError."""
-    try:
-        first, last = float(start.replace(",", ".") or 0), float(end.replace(",", ".") or -1)
-    except ValueError:
-        first = last = math.nan
-    if 0 <= first < math.inf and last == -1:
-        return first, None
-    if 0 <= first < last < math.inf:
-        return first, last
-    raise ValueError(f"expected a start and a later end in seconds, not {start!r} and {end!r}")
+class Layout(NamedTuple):
+    """How a corpus is laid out."""
+
+    name: str  # completes "read as ..."
+    files: Sequence[str]  # its lists and transcripts
+    read: Callable[[Report], Iterable[Utterance]]

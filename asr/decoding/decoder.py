@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from asr.corpus.audio import utterance_blocks
 from asr.corpus.utterance import Utterance
 from asr.decoding.inputs import ArcFile, Frames, Input, Unreadable
 from asr.decoding.results import Result
@@ -12,7 +13,7 @@ from asr.decoding.scoring import check_rate, read_input, score
 from asr.decoding.searcher import Searcher, Wanted
 from asr.decoding.stream import Stream
 from asr.errors import AsrError
-from asr.frontend.audio import TooLong, audio_blocks, audio_info
+from asr.frontend.audio import TooLong, audio_info
 from asr.model import Model
 from asr.search.confidence import overall
 
@@ -76,7 +77,7 @@ class Decoder:
         except TooLong:
             assert isinstance(item, Utterance)
             check_rate(self.model, audio_info(item.path).rate, item.path)
-            blocks = audio_blocks(item.path, self.model.listener.rate, 10, item.start, item.end)
+            blocks = utterance_blocks(item, self.model.listener.rate, 10)
             return self._decode_long(item.id, blocks)
         if isinstance(item, Frames) or len(read) <= LONGEST_SECONDS * self.model.listener.rate:
             return read

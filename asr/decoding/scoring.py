@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from asr.acoustic.scorer import score_batch
+from asr.corpus.audio import read_utterance, utterance_blocks
 from asr.corpus.utterance import Utterance
 from asr.decoding.inputs import Frames, Sound
 from asr.errors import AsrError, InputError
-from asr.frontend.audio import audio_blocks, audio_info, read_audio, resample, to_mono
+from asr.frontend.audio import audio_info, resample, to_mono
 from asr.frontend.features import AudioFrontEnd, mean_power, starts_of
 from asr.model import Model
 
@@ -60,7 +61,7 @@ def read_input(
         check_rate(model, item.rate, item.id)
         return resample(mono_samples(item.samples, item.id), item.rate, rate)
     if longest:
-        samples, own_rate = read_audio(item.path, rate, item.start, item.end, longest)
+        samples, own_rate = read_utterance(item, rate, longest)
     else:
         samples, own_rate = read_whole(item, rate)
     check_rate(model, own_rate, item.path)
@@ -72,7 +73,7 @@ def read_whole(item: Utterance, rate: int) -> tuple[np.ndarray, int]:
     own_rate, seconds, _ = audio_info(item.path)
     if (item.end or seconds) - item.start > LONGEST_WHOLE_SECONDS:
         raise InputError(item.path, f"is longer than {LONGEST_WHOLE_SECONDS} s; cut it up")
-    return np.concatenate([*audio_blocks(item.path, rate, 30, item.start, item.end)]), own_rate
+    return np.concatenate([*utterance_blocks(item, rate, 30)]), own_rate
 
 
 def score(model: Model, inputs: Sequence[np.ndarray]) -> Scored:

@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 
 from asr.corpus import Utterance
+from asr.corpus.audio import read_utterance
 from asr.errors import AsrError, InputError
-from asr.frontend.audio import audio_info, read_audio
+from asr.frontend.audio import audio_info
 from asr.frontend.features import AudioFrontEnd, log_spectra
 from asr.parallel import Workers, shards_of
 from asr.progress import progress
@@ -67,7 +68,7 @@ def _read(rate: int, utterances: Sequence[Utterance]) -> list[Recording | InputE
     front_end, read = AudioFrontEnd(rate), list[Recording | InputError]()
     for u in utterances:
         try:
-            samples, _ = read_audio(u.path, rate, u.start, u.end, LONGEST_SECONDS)
+            samples, _ = read_utterance(u, rate, LONGEST_SECONDS)
             read.append(Recording(u.id, front_end.spectra([samples])[0], u.words or (), u.speaker))
         except InputError as error:
             read.append(error)

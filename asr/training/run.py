@@ -11,6 +11,7 @@ from asr.acoustic import backend_class
 from asr.acoustic.densities import DensityScorer
 from asr.acoustic.mlp import MlpScorer
 from asr.corpus import Utterance
+from asr.corpus.references import check_transcripts
 from asr.decoding.inputs import Frames, Input, Source, files_behind, gather, of_kind
 from asr.errors import AsrError
 from asr.formats.lexicon import Lexicon, read_lexicon
@@ -55,6 +56,7 @@ def run_training(
             model = train_from_table(of_kind(items, Frames, WHAT_DATA_IS), plan)
         else:
             utterances = of_kind(items, Utterance, WHAT_DATA_IS)
+            check_transcripts(utterances)
             if all(utterance.words is None for utterance in utterances):
                 raise AsrError(NO_TRANSCRIPTS)
             lexicon_in_use = plan.lexicon and _of_usable_size(plan.lexicon, utterances)
