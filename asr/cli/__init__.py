@@ -11,7 +11,9 @@ import click
 
 from asr.errors import AsrError
 
-COMMANDS = "train decode score evaluate features arcs graph draw align adapt listen corpus info"
+COMMANDS = (
+    "train decode score evaluate features arcs graph draw pronounce align adapt listen corpus info"
+)
 
 
 class Commands(click.Group):
