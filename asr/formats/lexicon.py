@@ -108,7 +108,8 @@ def _rows(path: StrPath) -> list[_Row]:
 
 def _separator(lines: list[str]) -> str:
     """What follows the word on most lines, or nothing if that is a space."""
-    found = Counter(mark[1] for text in lines if (mark := re.match(r".[^\s;,]* *([\t;,])", text)))
+    after_word = re.compile(r"(?:\S+(?=\t)|.[^\s;,]* *)([\t;,])")  # 1,000 is a word before a tab
+    found = Counter(mark[1] for text in lines if (mark := after_word.match(text)))
     return next((mark for mark, count in found.items() if count > len(lines) / 2), "")
 
 
@@ -127,7 +128,7 @@ def _entries(rows: list[_Row], path: StrPath) -> Iterator[_Row]:
     phones = {field for row in rows if row.word[0] not in "#;" for field in row.fields}
     for line, written, fields in rows:
         word = canonical(re.sub(r"^\\(?=['\"])|(?<=.)\(\d+\)$", "", written))
-        if word[0] in "#;" and not (fields and phones.issuperset(fields)):
+        if word[0] in "#;" and not (fields and all(map(_ARPABET.fullmatch, {*fields} - phones))):
             continue  # a comment, unlike CMUdict's #HASH-MARK and ;SEMI-COLON
         if _FILLER.fullmatch(word) or fields[:1] == ["[]"]:
             continue

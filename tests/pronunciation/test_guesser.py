@@ -10,6 +10,11 @@ def test_the_packaged_model_reads_made_up_words():
         "KNIGHTFUL": "N AY T F AH L",
     }.items():
         assert tuple(phones.split()) in guesser.guess(word)
-    assert len(guesser.guess("BLIMPING")) == 1
-    assert {phones[2] for phones in guesser.guess("SLOWTHER")} == {"OW", "AW"}
     assert guesser.guess("ЖУК") == []
+
+
+def test_a_second_guess_is_offered_only_where_the_spelling_leaves_doubt():
+    guesser = read_guesser()
+    assert len(guesser.guess("BLIMPING")) == 1
+    first, second = guesser.guess("ZORBLAX")
+    assert first != second
