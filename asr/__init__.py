@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from asr.errors import AsrError
 
 if TYPE_CHECKING:
-    from asr.decoding.results import Result, Word
+    from asr.pipeline.results import Result, Word
     from asr.recognizer import Recognizer, train
 
 __all__ = ["AsrError", "Recognizer", "Result", "Word", "train"]
@@ -16,5 +16,5 @@ def __getattr__(name: str) -> Any:
     """Imports on first use, which keeps `asr --help` quick."""
     if name not in __all__:
         raise AttributeError(f"module 'asr' has no attribute {name!r}")
-    home = "asr.decoding.results" if name in ("Result", "Word") else "asr.recognizer"
+    home = "asr.pipeline.results" if name in ("Result", "Word") else "asr.recognizer"
     return getattr(import_module(home), name)

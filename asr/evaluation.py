@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from asr.corpus import Utterance
+from asr.corpus.inputs import Input
 from asr.corpus.references import References, references
-from asr.decoding.alignment import align_inputs
-from asr.decoding.inputs import Input
-from asr.decoding.results import Result
-from asr.decoding.scoring import read_input
-from asr.decoding.searcher import Wanted
 from asr.errors import AsrError
 from asr.parallel import Workers
+from asr.pipeline.alignment import align_inputs
+from asr.pipeline.decoder import DecodeOptions
+from asr.pipeline.results import Result
+from asr.pipeline.scoring import read_input
 from asr.recognizer import Recognizer
 from asr.report.accuracy import Score, correct_words, score
 from asr.report.clip import Clip
@@ -30,7 +30,7 @@ def evaluate(
     recognizer: Recognizer,
     items: Sequence[Input],
     truths: References | None = None,
-    wanted: Wanted = Wanted(reject=False),  # noqa: B008 (it is frozen)
+    wanted: DecodeOptions = DecodeOptions(reject=False),  # noqa: B008 (it is frozen)
     workers: Workers = Workers(None),  # noqa: B008
     *,
     adapt: bool = False,
@@ -41,7 +41,7 @@ def evaluate(
     results = list(recognizer.results(items, wanted, workers, adapt))
     heard = {r.id: [word.word for word in r.words] for r in results if r.status != "error"}
     judged = [result for result in results if result.id in truths and result.id in heard]
-    allowed = {words: recognizer.searcher.allows(words) for words in set(truths.values())}
+    allowed = {words: recognizer.decoder.allows(words) for words in set(truths.values())}
     decisions = [
         (None if r.cost is None else r.confidence, r.status == "ok", allowed[truths[r.id]])
         for r in judged

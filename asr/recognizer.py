@@ -10,21 +10,21 @@ import numpy as np
 
 from asr.acoustic import DEFAULT_BACKEND
 from asr.acoustic.scorer import Options
+from asr.corpus.inputs import Frames, Input, Sound, Source, gather, of_kind
 from asr.corpus.utterance import Utterance
-from asr.decoding.decoder import Decoder
-from asr.decoding.inputs import Frames, Input, Sound, Source, gather, of_kind
-from asr.decoding.results import Result
-from asr.decoding.searcher import Searcher, Wanted
-from asr.decoding.stream import Stream
 from asr.errors import AsrError
 from asr.formats.text import StrPath
-from asr.model import Model
-from asr.model_file import load_model, save_model
+from asr.models.file import load_model, save_model
+from asr.models.model import Model
 from asr.parallel import Workers, shards_of
+from asr.pipeline.decoder import DecodeOptions, Decoder
+from asr.pipeline.results import Result
+from asr.pipeline.stream import Stream
+from asr.pipeline.transcriber import Transcriber
 from asr.progress import progress
 
 if TYPE_CHECKING:
-    from asr.decoding.alignment import Alignment
+    from asr.pipeline.alignment import Alignment
     from asr.training.plan import Fit
 
 Data = StrPath | Iterable[Source]
@@ -44,10 +44,8 @@ class Recognizer:
         if grammar and graph:
             raise AsrError("a graph folder has its own grammar; give one or the other")
         self.model = model
-        self.searcher = (
-            Searcher.of_folder(graph, model, engine)
-            if graph
-            else Searcher.of(model, grammar, engine)
+        self.decoder = (
+            Decoder.of_folder(graph, model, engine) if graph else Decoder.of(model, grammar, engine)
         )
         self._patient = bool(graph) or grammar not in (None, "one-word", "word-loop", "bigram")
 
@@ -79,7 +77,7 @@ class Recognizer:
         items = gather([self._as_source(source, rate)])
         if len(items) != 1:
             raise AsrError(f"{source} holds {len(items)} utterances; use decode_all")
-        [result] = self._decoder(Wanted(reject, threshold, nbest))(items)
+        [result] = self._decoder(DecodeOptions(reject, threshold, nbest))(items)
         if result.status == "error":
             raise AsrError(result.reason)
         return result
@@ -96,11 +94,11 @@ class Recognizer:
         scheduler: str | None = None,
     ) -> list[Result]:
         """A result for every utterance, in order; bad input gets the status `error`."""
-        wanted, workers = Wanted(reject, threshold, nbest), Workers(jobs, scheduler)
+        wanted, workers = DecodeOptions(reject, threshold, nbest), Workers(jobs, scheduler)
         return list(self.results(_inputs(data), wanted, workers, adapt))
 
     def results(
-        self, items: Sequence[Input], wanted: Wanted, workers: Workers, adapt: bool = False
+        self, items: Sequence[Input], wanted: DecodeOptions, workers: Workers, adapt: bool = False
     ) -> Iterator[Result]:
         """As `decode_all`, but each as soon as it is ready."""
         if adapt:
@@ -113,12 +111,12 @@ class Recognizer:
             yield from results
 
     def stream(self, rate: int, *, reject: bool = True, threshold: float | None = None) -> Stream:
-        return self._decoder(Wanted(reject, threshold)).stream(rate)
+        return self._decoder(DecodeOptions(reject, threshold)).stream(rate)
 
     def align(self, source: Source | np.ndarray, text: str, rate: int | None = None) -> "Alignment":
         """Word and phone times. If the text does not fit, the result's `problem` says why."""
-        from asr.decoding.alignment import align_inputs
         from asr.formats.transcripts import split_words
+        from asr.pipeline.alignment import align_inputs
 
         items = gather([self._as_source(source, rate)])
         if len(items) != 1:
@@ -132,9 +130,9 @@ class Recognizer:
         """A recognizer with the same grammar, fitted to these transcribed recordings."""
         from copy import copy
 
-        from asr.decoding.alignment import check_vocabulary
-        from asr.decoding.scoring import check_rate
         from asr.frontend.audio import audio_info
+        from asr.pipeline.alignment import check_vocabulary
+        from asr.pipeline.scoring import check_rate
         from asr.training.adaptation import adapt_model
         from asr.training.recordings import read_recordings
 
@@ -149,11 +147,11 @@ class Recognizer:
         )
         return adapted
 
-    def _decoder(self, wanted: Wanted) -> Decoder:
-        return Decoder(self.model, self.searcher, wanted, self._patient)
+    def _decoder(self, wanted: DecodeOptions) -> Transcriber:
+        return Transcriber(self.model, self.decoder, wanted, self._patient)
 
     def _adapted_results(
-        self, items: Sequence[Input], wanted: Wanted, workers: Workers
+        self, items: Sequence[Input], wanted: DecodeOptions, workers: Workers
     ) -> list[Result]:
         from asr.training.speaker_decoding import decode_speaker
 

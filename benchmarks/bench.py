@@ -15,7 +15,7 @@ from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import fetch
 from asr.corpus.manifest import write_manifest
 from asr.errors import AsrError
-from asr.model_file import BUILT_IN_MODEL
+from asr.models.file import BUILT_IN_MODEL
 from asr.report.accuracy import Score, score
 from recipes.fsdd.run import folds, write_ten_digits
 

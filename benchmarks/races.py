@@ -11,9 +11,9 @@ import soundfile
 
 from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import fetch
-from asr.decoding.scoring import read_input, score
 from asr.frontend.audio import read_audio
-from asr.model_file import backend_name, load_model
+from asr.models.file import backend_name, load_model
+from asr.pipeline.scoring import read_input, score
 from asr.report.error_table import timed
 from asr.search.engine import Engine, relative
 from benchmarks.bench import (

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from asr.corpus import Utterance
-from asr.decoding.scoring import read_input, score
 from asr.formats.arpa import format_arpa
 from asr.formats.lexicon import SILENCE, Pronunciation
 from asr.frontend.audio import audio_info
 from asr.graph.ngram import estimate_bigram
-from asr.model import Model
-from asr.model_file import load_model, save_model
+from asr.models.file import load_model, save_model
+from asr.models.model import Model
+from asr.pipeline.scoring import read_input, score
 from asr.report.error_table import timed
 from asr.search.beam import BeamSearch
 from asr.search.engine import relative

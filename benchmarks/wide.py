@@ -12,8 +12,6 @@ import asr
 from asr.acoustic import BACKENDS
 from asr.corpus import Utterance, read_corpus
 from asr.corpus.check import check_corpus
-from asr.decoding.alignment import align_inputs
-from asr.decoding.export import table_sentences, write_arc_files
 from asr.evaluation import evaluate
 from asr.formats.arcs import read_arcs, write_arcs
 from asr.formats.frame_table import Sentence, write_table
@@ -21,6 +19,8 @@ from asr.formats.output import make_folder
 from asr.formats.transcripts import read_transcripts
 from asr.frontend.audio import read_audio
 from asr.parallel import Workers
+from asr.pipeline.alignment import align_inputs
+from asr.pipeline.export import table_sentences, write_arc_files
 from asr.report.accuracy import score
 from asr.report.error_table import timed
 from asr.report.text import format_report

@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 
 import asr
 from asr.cli import asr as command_line
-from asr.decoding.plain_digits import digit_lexicon
 from asr.formats.frame_table import Sentence, write_table
+from asr.models.digits import digit_lexicon
 
 ROOT = Path(__file__).parents[1]
 COMMANDS_LEXICON = "GO G OW\nNO N OW\nSTOP S T AA P\nYES Y EH S\n"

@@ -65,7 +65,7 @@ def test_the_wheel_has_the_package_data(wheel):
     with zipfile.ZipFile(wheel) as archive:
         sizes = {member.filename: member.file_size for member in archive.infolist()}
     assert {"asr/py.typed", "asr/lexicon/digits.dict", "asr/report/page/report.html"} <= {*sizes}
-    assert sizes["asr/digits.model"] <= 5_000_000
+    assert sizes["asr/models/digits.model"] <= 5_000_000
 
 
 def test_it_recognizes_a_sample(installed):

@@ -9,8 +9,9 @@ import numpy as np
 
 from asr.acoustic import mlp_layers
 from asr.acoustic.mlp_layers import Shape, weights_of
-from asr.acoustic.mlp_transformer import TransformerShape, windows
+from asr.acoustic.mlp_transformer import MARGIN, WINDOW, TransformerShape
 from asr.acoustic.scorer import Backend, Options, Style
+from asr.batches import windows
 from asr.learn.losses import log_softmax
 from asr.learn.network import Dense, Network
 from asr.learn.rounding import rounded, unrounded
@@ -88,7 +89,7 @@ class MlpScorer(Backend):
     def batch_costs(self, features: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         if not self.blocks:
             return self._costs(features, lengths)
-        rows, sizes, kept = windows(lengths)
+        rows, sizes, kept = windows(lengths, WINDOW, MARGIN)
         return self._costs(features[rows], sizes)[kept]
 
     def _costs(self, features: np.ndarray, lengths: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asr.frontend.features import BANDS
+from asr.frontend.spectra import BANDS
 from asr.learn.network import Dense, Layer, Network, Patches, Regroup, Relu, Residual, Splice
 
 # The neighbours that each hidden layer reads. They reach ten frames ahead in all.

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from asr.acoustic.frames import LabelledFrames
 from asr.acoustic.scorer import Options
+from asr.batches import starts_of
 from asr.learn.losses import cross_entropy
 from asr.learn.network import Network
 from asr.learn.optimisers import Adam, Muon
@@ -144,7 +145,7 @@ def _examples(data: LabelledFrames, frames: int, rng: np.random.Generator) -> It
 
 def _pieces(data: LabelledFrames, frames: int, rng: np.random.Generator) -> Iterator[Examples]:
     """A few utterances at a time, in a new order on each pass."""
-    starts = np.cumsum(data.lengths) - data.lengths
+    starts = starts_of(data.lengths)
     while True:
         order = rng.permutation(len(data.lengths))
         for chosen in np.array_split(order, np.clip(len(data.features) // frames, 1, len(order))):

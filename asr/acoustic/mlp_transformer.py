@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asr.frontend.features import BANDS, positions, starts_of
+from asr.frontend.spectra import BANDS
 from asr.learn.network import Dense, Layer, Network, Patches, Regroup, Residual, Splice
 from asr.learn.transformer import Attention, Gelu, Norm, Positions
 
@@ -48,15 +48,3 @@ class TransformerShape(NamedTuple):
                 Residual([norm(), dense(width, inner), Gelu(), dense(inner, width)]),
             ]
         return Network([*layers, norm(), dense(width, self.outputs)])
-
-
-def windows(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Utterances as short overlapping ones: their rows, their lengths, and the rows to keep."""
-    counts = -(-lengths // WINDOW)
-    whole, count, number = lengths.repeat(counts), counts.repeat(counts), positions(counts)
-    first, stop = whole * number // count, whole * (number + 1) // count
-    start = np.maximum(first - MARGIN, 0)
-    sizes = np.minimum(stop + MARGIN, whole) - start
-    places = start.repeat(sizes) + positions(sizes)
-    kept = (first.repeat(sizes) <= places) & (places < stop.repeat(sizes))
-    return starts_of(lengths).repeat(counts).repeat(sizes) + places, sizes, kept

@@ -12,9 +12,9 @@ from asr.cli import options
 @options.seed
 def adapt(data: tuple[str, ...], model: str | None, output: str, seed: int) -> None:
     """Fit a model to one speaker or room, from transcribed recordings."""
-    from asr.decoding.inputs import files_behind, gather
+    from asr.corpus.inputs import files_behind, gather
     from asr.formats.output import check_output
-    from asr.model_file import BUILT_IN_MODEL
+    from asr.models.file import BUILT_IN_MODEL
     from asr.recognizer import Recognizer
 
     recognizer, items = Recognizer.load(model), gather(data)

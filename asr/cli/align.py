@@ -30,14 +30,14 @@ def align(
     from functools import partial
 
     from asr.cli.printing import complain
+    from asr.corpus.inputs import files_behind, gather
     from asr.corpus.references import references
-    from asr.decoding.alignment import align_inputs, check_vocabulary
-    from asr.decoding.inputs import files_behind, gather
     from asr.formats.ctm import format_ctm
     from asr.formats.output import file_for_id, prepare_folder, write_text
     from asr.formats.textgrid import write_textgrid
-    from asr.model_file import load_model
+    from asr.models.file import load_model
     from asr.parallel import Workers, shards_of
+    from asr.pipeline.alignment import align_inputs, check_vocabulary
     from asr.progress import progress
 
     loaded, items = load_model(model), gather(data)

@@ -21,13 +21,13 @@ def arcs(
     from functools import partial
 
     from asr.cli.printing import complain
-    from asr.decoding.export import write_arc_files
-    from asr.decoding.inputs import files_behind, gather
+    from asr.corpus.inputs import files_behind, gather
     from asr.formats.output import prepare_folder, write_text
     from asr.formats.symbols import format_symbols
     from asr.graph.topology import phone_symbols
-    from asr.model_file import load_model
+    from asr.models.file import load_model
     from asr.parallel import Workers, shards_of
+    from asr.pipeline.export import write_arc_files
     from asr.progress import progress
 
     loaded, items = load_model(model), gather(inputs)

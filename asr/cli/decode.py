@@ -43,24 +43,26 @@ def decode(
     if nbest and form not in ("text", "json"):
         raise click.UsageError("--nbest needs --format text or json")
     from asr.cli.printing import complain, formatted
-    from asr.decoding.inputs import gather
-    from asr.decoding.plain_digits import model_for
-    from asr.decoding.searcher import Wanted
+    from asr.corpus.inputs import gather
+    from asr.models.digits import model_for
     from asr.parallel import Workers
+    from asr.pipeline.decoder import DecodeOptions
     from asr.recognizer import Recognizer
 
     items = gather(inputs)
     recognizer = Recognizer(model_for(items, model), grammar, engine=engine, graph=graph)
     if lattices:
-        from asr.decoding.inputs import files_behind
+        from asr.corpus.inputs import files_behind
         from asr.formats.output import prepare_folder, write_text
         from asr.formats.symbols import format_symbols
 
         read = files_behind([*inputs, model, grammar], items)
         prepare_folder(lattices, [item.id for item in items], ".lattice", read)
-        write_text(f"{lattices}/words.syms", format_symbols(recognizer.searcher.words))
+        write_text(f"{lattices}/words.syms", format_symbols(recognizer.decoder.words))
         lattices = os.path.abspath(lattices) if scheduler else lattices
-    wanted = Wanted(reject, threshold, nbest or 0, lattices, confidences=form in ("json", "ctm"))
+    wanted = DecodeOptions(
+        reject, threshold, nbest or 0, lattices, confidences=form in ("json", "ctm")
+    )
     failed = False
     for result in recognizer.results(items, wanted, Workers(jobs, scheduler), adapt):
         sys.stdout.write(formatted(result, form))

@@ -16,11 +16,11 @@ def draw(
     source: str, model: str | None, grammar: str | None, name: str | None, output: str
 ) -> None:
     """Draw an utterance's cost matrix, with the best path through it."""
-    from asr.decoding.export import score_input
-    from asr.decoding.inputs import ArcFile, files_behind, gather
-    from asr.decoding.plain_digits import model_for
-    from asr.decoding.searcher import NO_PATH
+    from asr.corpus.inputs import ArcFile, files_behind, gather
     from asr.formats.output import check_output
+    from asr.models.digits import model_for
+    from asr.pipeline.decoder import NO_PATH
+    from asr.pipeline.export import score_input
     from asr.recognizer import Recognizer
     from asr.report.figures import draw_cost_matrix
     from asr.search.engine import relative
@@ -30,7 +30,7 @@ def draw(
     check_output(output, files_behind([source, model, grammar], items))
     if (item := next((each for each in items if name in (None, each.id)), None)) is None:
         raise InputError(source, f"has no utterance {name!r}")
-    searcher = recognizer.searcher
+    searcher = recognizer.decoder
     if isinstance(item, ArcFile):
         scored = searcher.read_arcs(item.path)
     else:

@@ -51,11 +51,11 @@ def evaluate(
     """Decode and score; several models side by side."""
     from asr import evaluation
     from asr.cli.printing import complain
-    from asr.decoding.inputs import files_behind, gather
-    from asr.decoding.plain_digits import model_for
-    from asr.decoding.searcher import Wanted
+    from asr.corpus.inputs import files_behind, gather
     from asr.formats.output import check_output
+    from asr.models.digits import model_for
     from asr.parallel import Workers
+    from asr.pipeline.decoder import DecodeOptions
     from asr.recognizer import Recognizer
     from asr.report.text import format_report, unmatched_notes
 
@@ -67,7 +67,7 @@ def evaluate(
         path or "built-in": Recognizer(model_for(items, path), grammar, engine=engine)
         for path in models or [None]
     }
-    settings = (items, truths, Wanted(reject, threshold), Workers(jobs, scheduler))
+    settings = (items, truths, DecodeOptions(reject, threshold), Workers(jobs, scheduler))
     found = {
         name: evaluation.evaluate(each, *settings, adapt=adapt, false_accept_rate=false_accept_rate)
         for name, each in recognizers.items()

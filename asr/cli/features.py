@@ -39,14 +39,14 @@ def features(
 
     from asr.cli.printing import complain
     from asr.corpus import Utterance
-    from asr.decoding.alignment import check_vocabulary
-    from asr.decoding.export import table_sentences
-    from asr.decoding.inputs import files_behind, gather, of_kind
+    from asr.corpus.inputs import files_behind, gather, of_kind
     from asr.errors import AsrError
     from asr.formats.frame_table import Sentence, write_table
     from asr.formats.output import check_output
-    from asr.model_file import load_model
+    from asr.models.file import load_model
     from asr.parallel import Workers, shards_of
+    from asr.pipeline.alignment import check_vocabulary
+    from asr.pipeline.export import table_sentences
     from asr.progress import progress
 
     utterances = of_kind(gather(inputs), Utterance, "features are made from audio")

@@ -23,7 +23,7 @@ def graph(model: str | None, grammar: str | None, output: str, draw: str | None)
     from asr.formats.output import prepare_folder
     from asr.graph.compose import weighted
     from asr.graph.folder import PARTS, WHOLE, write_folder
-    from asr.model_file import load_model
+    from asr.models.file import load_model
 
     loaded = load_model(model)
     acceptor = loaded.read_grammar(grammar or loaded.grammar).fst

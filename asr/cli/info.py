@@ -14,8 +14,8 @@ MOST_WORDS_SHOWN = 200
 @options.form("text", "json")
 def info(model: str | None, form: str) -> None:
     """Say what a model is and what it was trained on."""
-    from asr.frontend.features import BANDS, TableFrontEnd
-    from asr.model_file import FORMAT_VERSION, backend_name, load_model
+    from asr.frontend.spectra import BANDS, TableFrontEnd
+    from asr.models.file import FORMAT_VERSION, backend_name, load_model
 
     loaded = load_model(model)
     front_end, words = loaded.front_end, loaded.words

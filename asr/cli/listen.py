@@ -11,7 +11,7 @@ from asr.cli import options
 from asr.errors import AsrError
 
 if TYPE_CHECKING:
-    from asr.decoding.results import Result
+    from asr.pipeline.results import Result
 
 CHUNK_SECONDS, PARTIAL_SECONDS = 0.05, 0.25
 

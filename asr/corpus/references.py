@@ -11,7 +11,7 @@ from asr.formats.text import StrPath
 from asr.formats.transcripts import read_transcripts
 
 if TYPE_CHECKING:
-    from asr.decoding.inputs import Input
+    from asr.corpus.inputs import Input
 
 References = Mapping[str, tuple[str, ...]]
 

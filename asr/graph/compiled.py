@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from asr.batches import starts_of
+
 
 @dataclass(frozen=True, eq=False)
 class Graph:
@@ -33,7 +35,7 @@ class Graph:
     def side_by_side(cls, graphs: Sequence["Graph"]) -> tuple["Graph", np.ndarray]:
         """One graph that holds them all, unconnected, and the start state of each."""
         sizes = np.array([len(graph.finals) for graph in graphs])
-        offsets = np.cumsum(sizes) - sizes
+        offsets = starts_of(sizes)
         shift = offsets.repeat([len(graph.sources) for graph in graphs])
         sources, targets, labels, words, costs, finals = (
             np.concatenate([getattr(graph, name) for graph in graphs])

@@ -12,7 +12,7 @@ from asr.errors import AsrError, InputError
 from asr.formats.output import atomic_write, make_folder, write_text
 from asr.formats.symbols import format_symbols, read_symbols
 from asr.formats.text import StrPath, read_text
-from asr.frontend.features import HOP_SECONDS
+from asr.frontend.spectra import HOP_SECONDS
 from asr.graph.binary import to_fst, to_graph
 from asr.graph.compiled import Graph
 from asr.graph.compose import Composer, compose

@@ -12,6 +12,8 @@ from typing import Protocol
 
 import numpy as np
 
+from asr.batches import positions
+
 Backward = Callable[[np.ndarray], tuple[np.ndarray, list[np.ndarray]]]
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]  # outputs -> value and gradient
 
@@ -28,8 +30,7 @@ class Batch:
     @cached_property
     def places(self) -> np.ndarray:
         """How many rows of its sequence come before each row."""
-        starts = np.repeat(np.cumsum(self.lengths) - self.lengths, self.lengths)
-        return np.arange(len(starts)) - starts
+        return positions(self.lengths)
 
     @cached_property
     def _rows_after(self) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from asr.batches import starts_of
 from asr.graph.compiled import Graph
 from asr.search.paths import Steps
 from asr.search.prefixes import share_prefixes, words_at_their_starts
@@ -39,7 +40,7 @@ class Fan:
         self.targets = graph.targets[self.arcs].astype(np.intp)
         sources = graph.sources[self.arcs]
         self.counts = np.bincount(sources, minlength=len(graph.finals))
-        self.firsts = np.cumsum(self.counts) - self.counts
+        self.firsts = starts_of(self.counts)
         self.wide = self.counts.max(initial=0) > WIDE
         self._keys = sources + 1j * self.costs  # complex numbers sort as pairs do
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from asr.batches import starts_of
 from asr.errors import AsrError
 from asr.graph.compiled import Graph
 from asr.search.beam import BeamSearch
@@ -90,7 +91,7 @@ def _gather(
     searches: list[tuple[np.ndarray, Search]], costs: np.ndarray, lengths: np.ndarray
 ) -> Paths:
     """Runs each search on the utterances that its mask chooses."""
-    firsts, totals, parts = np.cumsum(lengths) - lengths, np.empty(len(lengths)), []
+    firsts, totals, parts = starts_of(lengths), np.empty(len(lengths)), []
     for mask, search in searches:
         if len(chosen := np.flatnonzero(mask)):
             totals[chosen], steps = search(costs, firsts[chosen], lengths[chosen])

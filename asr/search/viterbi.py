@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from asr.batches import starts_of
 from asr.graph.compiled import Graph
 from asr.search.paths import Steps
 
@@ -55,7 +56,7 @@ class Viterbi:
         self.start, self.finals = number[-1], finals[order]
         self.emitting = int((levels == 0).sum())  # these nodes come first
         self.degrees = degrees[order]
-        self.first_arcs = np.cumsum(self.degrees) - self.degrees
+        self.first_arcs = starts_of(self.degrees)
         by_target = np.argsort(number[targets], kind="stable")
         # One more arc, which can never be taken, fills up the groups' tables.
         self.sources = np.append(number[sources][by_target], 0)

@@ -7,8 +7,8 @@ import numpy as np
 
 from asr.acoustic.scorer import Backend, Options
 from asr.errors import AsrError
-from asr.frontend.features import AudioFrontEnd
-from asr.model import Model
+from asr.frontend.spectra import SpectralFrontEnd
+from asr.models.model import Model
 from asr.search.paths import NO_LABEL
 from asr.training.distortion import Variety
 from asr.training.labelling import labelled_frames
@@ -33,7 +33,7 @@ def adapt_model(model: Model, recordings: Sequence[Recording], options: Options)
     return replace(model, scorer=scorer.adapted(data, options), card=card)
 
 
-def _with_channel(front_end: AudioFrontEnd, recordings: Sequence[Recording]) -> AudioFrontEnd:
+def _with_channel(front_end: SpectralFrontEnd, recordings: Sequence[Recording]) -> SpectralFrontEnd:
     """Several utterances tell the microphone and voice from the words better than one does."""
     difference = np.subtract(usual_spectrum(recordings), front_end.usual_spectrum)
     words = sum(len(recording.words) for recording in recordings)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from asr.frontend.features import AudioFrontEnd, mean_power, stacked_rows
+from asr.frontend.spectra import SpectralFrontEnd, mean_power, stacked_rows
 from asr.training.backgrounds import Backgrounds, Example
 from asr.training.distortion import Distorter, Variety, relative_logs, wander
 from asr.training.non_words import FADE, SHORTEST_SOURCE, faded_together, non_word
@@ -28,7 +28,7 @@ class Augmenter:
         self,
         recordings: Sequence[Recording],
         targets: Sequence[np.ndarray],
-        front_end: AudioFrontEnd,
+        front_end: SpectralFrontEnd,
         silence: int,
         garbage: int,
         variety: Variety,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from asr.frontend.features import mean_power
+from asr.frontend.spectra import mean_power
 
 SHORTEST_ROOM = 30  # frames of silence in a recording, for its room to be borrowed
 ROOM_CHANCE, ROOM_DECIBELS, LOUDEST_ROOM = 0.3, 5, 0.1  # from its own level; of the words' peak

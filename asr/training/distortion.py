@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asr.frontend.features import BANDS, AudioFrontEnd, cosine_transform, mean_power
+from asr.frontend.spectra import BANDS, SpectralFrontEnd, cosine_transform, mean_power
 
 WARP, WARP_BEND = 0.15, 0.04  # log frequency ratios: for the whole spectrum, and band by band
 PITCH, ENVELOPE_CEPSTRA = 0.3, 16  # a further log ratio, for the detail beyond these cepstra
@@ -28,7 +28,7 @@ class Variety(NamedTuple):
 class Distorter:
     """Leaves the words and their times alone."""
 
-    def __init__(self, front_end: AudioFrontEnd, variety: Variety) -> None:
+    def __init__(self, front_end: SpectralFrontEnd, variety: Variety) -> None:
         self.roughness, self.manners = variety.roughness, variety.manners
         self.peaks = front_end.band_edges[1:-1]
         self.warps, self.hiss = _voices_and_hiss(front_end.rate)
@@ -66,7 +66,7 @@ class Distorter:
 
 @cache
 def _voices_and_hiss(rate: int) -> tuple[np.ndarray, np.ndarray]:
-    front_end, rng = AudioFrontEnd(rate), np.random.default_rng(0)
+    front_end, rng = SpectralFrontEnd(rate), np.random.default_rng(0)
     voices = np.stack([_voice(front_end.band_edges[1:-1], rng) for _ in range(500)])
     hiss, _ = front_end.spectra([rng.standard_normal(20 * rate, np.float32)])
     return voices, hiss / hiss.mean(axis=0)

@@ -8,7 +8,7 @@ import numpy as np
 
 from asr.acoustic.densities import DensityScorer, smoothing_for
 from asr.formats.lexicon import SILENCE, Lexicon
-from asr.frontend.features import AudioFrontEnd
+from asr.frontend.spectra import SpectralFrontEnd
 from asr.graph.compiled import Graph
 from asr.graph.compose import Composer
 from asr.graph.topology import chain
@@ -37,7 +37,7 @@ def align_from_scratch(
     lexicon: Lexicon,
     units: Sequence[str],
     phones_of: Mapping[str, str],
-    front_end: AudioFrontEnd,
+    front_end: SpectralFrontEnd,
     workers: Workers,
 ) -> list[np.ndarray]:
     """For each frame, `STATES × unit + state`; NO_LABEL throughout where the words do not fit."""

@@ -9,7 +9,7 @@ import numpy as np
 from asr.corpus import Utterance
 from asr.formats.arpa import format_arpa
 from asr.graph.ngram import estimate_bigram
-from asr.model import Model
+from asr.models.model import Model
 from asr.search.confidence import Calibration
 from asr.training.labelling import LabelledCorpus
 from asr.training.plan import Plan

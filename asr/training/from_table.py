@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from asr.acoustic.frames import LabelledFrames
-from asr.decoding.inputs import Frames
-from asr.decoding.plain_digits import digit_lexicon
-from asr.decoding.scoring import usable_coefficients
+from asr.batches import positions
+from asr.corpus.inputs import Frames
 from asr.errors import AsrError, InputError
 from asr.formats.lexicon import canonical_phones
-from asr.frontend.features import TableFrontEnd, positions
-from asr.model import Model
+from asr.frontend.spectra import TableFrontEnd
+from asr.models.digits import digit_lexicon
+from asr.models.model import Model
+from asr.pipeline.scoring import usable_coefficients
 from asr.search.confidence import Calibration
 from asr.training.inventory import mean_stays, topology_for, unit_states
 from asr.training.plan import Plan

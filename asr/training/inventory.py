@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from asr.acoustic.scorer import Scorer
+from asr.batches import positions
 from asr.formats.lexicon import GARBAGE, SILENCE, Lexicon
-from asr.frontend.features import positions
 from asr.graph.topology import State, Topology, chain
 from asr.training.flat_start import STATES
 from asr.training.plan import Plan

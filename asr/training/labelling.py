@@ -13,8 +13,8 @@ from asr.acoustic.scorer import Scorer
 from asr.corpus import Utterance
 from asr.errors import AsrError
 from asr.formats.lexicon import GARBAGE, SILENCE, Lexicon
-from asr.frontend.features import HOP_SECONDS, AudioFrontEnd, stacked_rows
-from asr.model import Model
+from asr.frontend.spectra import HOP_SECONDS, SpectralFrontEnd, stacked_rows
+from asr.models.model import Model
 from asr.search.paths import NO_LABEL
 from asr.training.augmentation import Augmenter
 from asr.training.distortion import Variety
@@ -41,7 +41,7 @@ ONE_ROOM_SPREAD = 0.75  # of log spectra, among speakers who share a microphone
 class LabelledCorpus:
     recordings: list[Recording]  # those that fit their transcripts
     inventory: Inventory
-    front_end: AudioFrontEnd
+    front_end: SpectralFrontEnd
     variety: Variety
     stages: Stages
 
@@ -59,7 +59,7 @@ class LabelledCorpus:
         described = repr((settings, choices, sorted(plan.vocabulary or ()), contents))
         stages = Stages(plan.output, [described.encode(), *(r.spectra.data for r in recordings)])
 
-        cepstral = AudioFrontEnd(rate, usual_spectrum=usual_spectrum(recordings))
+        cepstral = SpectralFrontEnd(rate, usual_spectrum=usual_spectrum(recordings))
         deltas = style.deltas if plan.deltas is None else plan.deltas
         front_end = replace(cepstral, cepstra=style.cepstra, deltas=deltas, stack=style.stack)
         corpus = cls(*_aligned(recordings, cepstral, plan, stages), front_end, variety, stages)
@@ -112,7 +112,7 @@ def labelled_frames(
     targets: Sequence[np.ndarray],
     labels: Sequence[str],
     backoff: np.ndarray | None,
-    front_end: AudioFrontEnd,
+    front_end: SpectralFrontEnd,
     variety: Variety,
 ) -> LabelledFrames:
     """`targets` has a label for every 10 ms of each recording."""
@@ -145,7 +145,7 @@ def _check_words(utterances: Sequence[Utterance], lexicon: Lexicon | None) -> No
 
 
 def _aligned(
-    recordings: list[Recording], front_end: AudioFrontEnd, plan: Plan, stages: Stages
+    recordings: list[Recording], front_end: SpectralFrontEnd, plan: Plan, stages: Stages
 ) -> tuple[list[Recording], Inventory]:
     """The recordings that fit their transcripts, and their labels."""
     if plan.lexicon:

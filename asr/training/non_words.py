@@ -8,7 +8,7 @@ from functools import reduce
 
 import numpy as np
 
-from asr.frontend.features import BANDS, cosine_transform
+from asr.frontend.spectra import BANDS, cosine_transform
 from asr.training.distortion import ENVELOPE_CEPSTRA
 
 FADE = 3  # frames in which one scrap turns into the next; a sharp join would give them away

@@ -9,7 +9,7 @@ from asr.acoustic.frames import LabelledFrames
 from asr.acoustic.scorer import Backend, Options, Scorer, Style
 from asr.formats.lexicon import Lexicon
 from asr.formats.text import StrPath
-from asr.model_file import load_model, starter_path
+from asr.models.file import load_model, starter_path
 from asr.parallel import Workers
 from asr.training.distortion import Variety
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from asr.model import Model
+from asr.models.model import Model
 from asr.search.engine import search_each
 from asr.training.recordings import Recording, in_shards
 from asr.training.tuning import Trial

@@ -10,7 +10,7 @@ from asr.corpus import Utterance
 from asr.corpus.audio import read_utterance
 from asr.errors import AsrError, InputError
 from asr.frontend.audio import audio_info
-from asr.frontend.features import AudioFrontEnd, log_spectra
+from asr.frontend.spectra import SpectralFrontEnd, log_spectra
 from asr.parallel import Workers, shards_of
 from asr.progress import progress
 
@@ -65,7 +65,7 @@ def read_recordings(
 
 
 def _read(rate: int, utterances: Sequence[Utterance]) -> list[Recording | InputError]:
-    front_end, read = AudioFrontEnd(rate), list[Recording | InputError]()
+    front_end, read = SpectralFrontEnd(rate), list[Recording | InputError]()
     for u in utterances:
         try:
             samples, _ = read_utterance(u, rate, LONGEST_SECONDS)
@@ -87,7 +87,7 @@ def in_shards(recordings: Sequence[Recording]) -> list[Sequence[Recording]]:
 
 
 def features_of(
-    recordings: Sequence[Recording], front_end: AudioFrontEnd
+    recordings: Sequence[Recording], front_end: SpectralFrontEnd
 ) -> tuple[np.ndarray, np.ndarray]:
     parts = [front_end.features(*packed(shard)) for shard in in_shards(recordings)]
     return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])

@@ -11,14 +11,14 @@ from asr.acoustic import backend_class
 from asr.acoustic.densities import DensityScorer
 from asr.acoustic.mlp import MlpScorer
 from asr.corpus import Utterance
+from asr.corpus.inputs import Frames, Input, Source, files_behind, gather, of_kind
 from asr.corpus.references import check_transcripts
-from asr.decoding.inputs import Frames, Input, Source, files_behind, gather, of_kind
 from asr.errors import AsrError
 from asr.formats.lexicon import Lexicon, read_lexicon
 from asr.formats.output import check_output
 from asr.formats.text import StrPath
-from asr.model import Model
-from asr.model_file import load_model, save_model
+from asr.models.file import load_model, save_model
+from asr.models.model import Model
 from asr.training.from_audio import train_from_audio
 from asr.training.from_table import train_from_table
 from asr.training.plan import Plan

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from asr.acoustic.scorer import Options
-from asr.decoding.decoder import LONGEST_SECONDS, Decoder
-from asr.decoding.inputs import ArcFile, Frames, Input, Unreadable
-from asr.decoding.results import Result
-from asr.decoding.scoring import read_input
-from asr.decoding.searcher import Wanted
+from asr.corpus.inputs import ArcFile, Frames, Input, Unreadable
 from asr.errors import AsrError
 from asr.frontend.audio import TooLong
+from asr.pipeline.decoder import DecodeOptions
+from asr.pipeline.results import Result
+from asr.pipeline.scoring import read_input
+from asr.pipeline.transcriber import LONGEST_SECONDS, Transcriber
 from asr.training.adaptation import adapt_model
 from asr.training.recordings import Recording
 
@@ -18,9 +18,11 @@ LEAST_CONFIDENCE = 0.5
 MOST_UTTERANCES = 500  # more add little
 
 
-def decode_speaker(decoder: Decoder, utterances: Sequence[Input]) -> list[Result]:
+def decode_speaker(decoder: Transcriber, utterances: Sequence[Input]) -> list[Result]:
     model, sample, heard = decoder.model, utterances[:MOST_UTTERANCES], []
-    for utterance, result in zip(sample, replace(decoder, wanted=Wanted())(sample), strict=True):
+    for utterance, result in zip(
+        sample, replace(decoder, wanted=DecodeOptions())(sample), strict=True
+    ):
         if isinstance(utterance, Frames | ArcFile):
             raise AsrError(f"{utterance.path}: adaptation needs audio")
         if isinstance(utterance, Unreadable):

@@ -11,8 +11,8 @@ import numpy as np
 from asr.errors import InputError
 from asr.formats.bundle import read_bundle, write_bundle
 from asr.formats.text import StrPath
-from asr.model import Model
-from asr.model_file import load_model, save_model
+from asr.models.file import load_model, save_model
+from asr.models.model import Model
 
 NAMES = ("alignments", "realignments", "first-pass")
 

@@ -10,7 +10,7 @@ import numpy as np
 from asr.acoustic.scorer import score_batch
 from asr.graph.compiled import Graph
 from asr.graph.compose import weighted
-from asr.model import Model
+from asr.models.model import Model
 from asr.report.accuracy import correct_words, count_errors
 from asr.search.confidence import Calibration, WordFrames, overall
 from asr.search.engine import Engine, relative

@@ -9,7 +9,7 @@ import numpy as np
 
 from asr.errors import AsrError
 from asr.formats.lexicon import SILENCE, Lexicon, Pronunciation
-from asr.frontend.features import mean_power, speech_weights
+from asr.frontend.spectra import mean_power, speech_weights
 from asr.training.recordings import Recording
 
 FEWEST_PARTS, MOST_PARTS = 2, 16

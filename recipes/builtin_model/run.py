@@ -13,11 +13,11 @@ from asr.acoustic.mlp import MlpScorer
 from asr.acoustic.scorer import Options
 from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import fetch
-from asr.decoding.plain_digits import digit_lexicon
 from asr.formats.lexicon import Lexicon
 from asr.frontend.audio import audio_info
-from asr.model import Model
-from asr.model_file import save_model
+from asr.models.digits import digit_lexicon
+from asr.models.file import save_model
+from asr.models.model import Model
 from asr.parallel import Workers
 from asr.report.experiment import Experiment, recipe
 from asr.training.distortion import Variety

@@ -6,7 +6,7 @@ from librosa import mel_frequencies
 from safetensors.numpy import load_file
 
 from asr.acoustic.mlp import MlpScorer
-from asr.frontend.features import BANDS, AudioFrontEnd
+from asr.frontend.spectra import BANDS, SpectralFrontEnd
 
 REPOSITORY, RATE, BLOCKS = "openai/whisper-tiny", 16_000, 4
 SCALE = 0.25 / np.log(10)  # Whisper reads a quarter of the power's decimal log
@@ -36,5 +36,5 @@ def whisper_starter() -> MlpScorer:
 
 def _spread() -> np.ndarray:
     """Interpolates from our bands, one a row, to Whisper's."""
-    ours, theirs = AudioFrontEnd(RATE).band_edges, mel_frequencies(len(USUAL) + 2, fmax=RATE / 2)
+    ours, theirs = SpectralFrontEnd(RATE).band_edges, mel_frequencies(len(USUAL) + 2, fmax=RATE / 2)
     return np.array([np.interp(theirs[1:-1], ours[1:-1], band) for band in np.eye(BANDS)])

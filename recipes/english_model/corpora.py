@@ -69,7 +69,9 @@ def speechocean() -> list[Utterance]:
     for part in ("train", "test"):
         lines = (folder / part / "wav.scp").read_text("utf-8").splitlines()
         paths = {name: folder / path for name, path in map(str.split, lines)}
-        for name, *words in map(str.split, (folder / part / "text").read_text("utf-8").splitlines()):
+        for name, *words in map(
+            str.split, (folder / part / "text").read_text("utf-8").splitlines()
+        ):
             path = paths[name]
             utterances.append(Utterance(name, str(path), tuple(words), path.parent.name))
     return utterances

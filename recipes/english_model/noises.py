@@ -44,7 +44,10 @@ class Noises:
     def draw(self, size: int, rng: np.random.Generator) -> tuple[str, np.ndarray]:
         """A kind of noise, and a stretch of it at another speed, with a level of 1."""
         kind = str(rng.choice([*SHARES], p=[*SHARES.values()]))
-        piece, speed = self.pieces[kind][rng.integers(len(self.pieces[kind]))], rng.uniform(0.7, 1.4)
+        piece, speed = (
+            self.pieces[kind][rng.integers(len(self.pieces[kind]))],
+            rng.uniform(0.7, 1.4),
+        )
         places = rng.integers(len(piece)) + np.arange(int(size * speed) + 9)
         sound = soxr.resample(piece.take(places, mode="wrap"), speed, 1, "QQ")[:size]
         return kind, sound / level(sound)
@@ -69,7 +72,9 @@ def room_response(rng: np.random.Generator) -> np.ndarray:
     times = np.arange(int(0.8 * seconds * RATE)) / RATE
     bright = rng.standard_normal(len(times))
     dull = np.convolve(rng.standard_normal(len(times)), np.hanning(8) / 2, "same")
-    tail = bright * 1e-3 ** (times / seconds / rng.uniform(0.5, 1)) + dull * 1e-3 ** (times / seconds)
+    tail = bright * 1e-3 ** (times / seconds / rng.uniform(0.5, 1)) + dull * 1e-3 ** (
+        times / seconds
+    )
     tail[: rng.integers(20, 200)] = 0
     tail[rng.integers(30, 700, 8)] += rng.normal(0, 5, 8)
     tail *= 10 ** (rng.uniform(-18, 4) / 20) / np.linalg.norm(tail)
@@ -77,7 +82,9 @@ def room_response(rng: np.random.Generator) -> np.ndarray:
     return tail.astype(np.float32)
 
 
-def filtered(samples: np.ndarray, response: np.ndarray, gains: Callable[[int], np.ndarray]) -> np.ndarray:
+def filtered(
+    samples: np.ndarray, response: np.ndarray, gains: Callable[[int], np.ndarray]
+) -> np.ndarray:
     """Through an impulse response, and then gains for the given number of bins."""
     size = next_fast_len(len(samples) + max(len(response), 400), real=True)
     spectrum = rfft(samples, size) * gains(size // 2 + 1)

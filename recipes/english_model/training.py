@@ -92,7 +92,10 @@ def train_network(examples: Examples, steps: int, seed: int, checkpoint: Path) -
             group["lr"] = share * rate
         with torch.autocast(device, torch.bfloat16):
             phones, spikes = network(mels)
-        losses = nll_loss(phones.transpose(1, 2), labels), spike_loss(spikes, labels, tokens, counts)
+        losses = (
+            nll_loss(phones.transpose(1, 2), labels),
+            spike_loss(spikes, labels, tokens, counts),
+        )
         optimiser.zero_grad()
         (PHONE_WEIGHT * losses[0] + losses[1]).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)

@@ -8,10 +8,10 @@ import click
 import asr
 from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import SOURCES, fetch
-from asr.decoding.plain_digits import digit_lexicon
 from asr.evaluation import evaluate
 from asr.formats.lexicon import format_lexicon
 from asr.formats.output import write_text
+from asr.models.digits import digit_lexicon
 from asr.report.accuracy import Score, ScoredSentence
 from asr.report.error_table import Row, backend_option, show_errors, timed
 from asr.report.experiment import Experiment, recipe

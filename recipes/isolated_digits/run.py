@@ -9,14 +9,14 @@ from tables import DIGITS, make_tables
 import asr
 from asr.acoustic import BACKENDS
 from asr.corpus.download import SOURCES, fetch
-from asr.decoding.export import write_arc_files
-from asr.decoding.inputs import ArcFile, Frames, gather, of_kind
+from asr.corpus.inputs import ArcFile, Frames, gather, of_kind
 from asr.errors import AsrError, InputError
 from asr.evaluation import References, evaluate, references
 from asr.formats.output import file_for_id, make_folder
 from asr.graph.compose import weighted
 from asr.graph.folder import write_folder
-from asr.model import Model
+from asr.models.model import Model
+from asr.pipeline.export import write_arc_files
 from asr.report.error_table import Row, backend_option, show_errors, timed
 from asr.report.experiment import Experiment, recipe
 

@@ -7,15 +7,15 @@ import numpy as np
 
 from asr.acoustic.scorer import Options
 from asr.corpus import Utterance, read_corpus
-from asr.decoding.alignment import align_inputs
-from asr.decoding.export import DUMMY_LABEL, cepstra, table_front_end
-from asr.decoding.plain_digits import digit_lexicon
 from asr.formats.frame_table import Sentence, write_table
 from asr.formats.lexicon import SILENCE, read_lexicon
 from asr.formats.output import write_text
 from asr.frontend.audio import read_audio
-from asr.frontend.features import HOP_SECONDS
-from asr.model import Model
+from asr.frontend.spectra import HOP_SECONDS
+from asr.models.digits import digit_lexicon
+from asr.models.model import Model
+from asr.pipeline.alignment import align_inputs
+from asr.pipeline.export import DUMMY_LABEL, cepstra, table_front_end
 from asr.training.from_audio import train_from_audio
 from asr.training.plan import Plan
 

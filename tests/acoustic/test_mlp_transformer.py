@@ -3,18 +3,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from asr.acoustic import mlp_transformer
-from asr.acoustic.mlp_transformer import windows
-from asr.model_file import load_model
+from asr.batches import windows
+from asr.models.file import load_model
 
 
 def test_windows_keep_every_frame_once_with_its_neighbours(monkeypatch):
     rng = np.random.default_rng(0)
-    monkeypatch.setattr(mlp_transformer, "WINDOW", 7)
-    monkeypatch.setattr(mlp_transformer, "MARGIN", 2)
     for _ in range(200):
         lengths = rng.integers(1, 40, rng.integers(1, 5))
-        owners, (rows, sizes, kept) = np.arange(len(lengths)).repeat(lengths), windows(lengths)
+        owners, (rows, sizes, kept) = (
+            np.arange(len(lengths)).repeat(lengths),
+            windows(lengths, 7, 2),
+        )
         assert rows[kept].tolist() == [*range(lengths.sum())]
         assert sizes.max() <= 7 + 2 * 2
         cuts = np.cumsum(sizes)[:-1]

@@ -102,7 +102,7 @@ def test_features_labelled_by_a_model_train_another(cli, lexical):
 def test_features_labelled_by_the_built_in_model(cli):
     shutil.copy("test.ref", "bad.wav")
     assert cli(
-        "features -m", asr.model_file.BUILT_IN_MODEL, "bad.wav", "samples", "-o", "t", status=1
+        "features -m", asr.models.file.BUILT_IN_MODEL, "bad.wav", "samples", "-o", "t", status=1
     )
     labels = [line.split()[2] for line in Path("t").read_text().splitlines() if line[0] == "4"]
     assert [label for label in dict.fromkeys(labels) if label != "SIL"] == ["TH", "R", "IY"]

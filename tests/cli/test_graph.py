@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from asr.formats.frame_table import read_table
-from asr.model_file import load_model
+from asr.models.file import load_model
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from asr.frontend import features
-from asr.frontend.features import BANDS, AudioFrontEnd, cosine_transform, with_deltas
+from asr.frontend.spectra import BANDS, SpectralFrontEnd, cosine_transform, with_deltas
 
 
 def noise(length, seed=0):
@@ -20,7 +20,7 @@ def test_mel_power_is_librosas(rate):
     bank = librosa.filters.mel(
         sr=rate, n_fft=size, n_mels=BANDS, fmin=features.LOWEST_HERTZ, htk=True, norm=None
     )
-    spectra, lengths = AudioFrontEnd(rate).spectra([samples])
+    spectra, lengths = SpectralFrontEnd(rate).spectra([samples])
     assert lengths.tolist() == [len(windows)]
     np.testing.assert_allclose(spectra, power @ bank.T, rtol=2e-3, atol=1e-8)
 
@@ -42,7 +42,9 @@ def test_deltas_are_librosas_within_each_utterance():
     np.testing.assert_allclose(with_deltas(frames, lengths, 2), np.vstack(expected), atol=1e-9)
 
 
-@pytest.mark.parametrize("front_end", [AudioFrontEnd(8000), AudioFrontEnd(8000, 0, 0, stack=3)])
+@pytest.mark.parametrize(
+    "front_end", [SpectralFrontEnd(8000), SpectralFrontEnd(8000, 0, 0, stack=3)]
+)
 class TestFeatures:
     def test_a_recording_does_not_depend_on_its_batch(self, front_end):
         recordings = [noise(length, length) for length in (4000, 0, 200, 281, 90_000, 10)]

@@ -3,7 +3,7 @@ from itertools import groupby
 import numpy as np
 import pytest
 
-from asr.frontend.features import BANDS, AudioFrontEnd, mean_power
+from asr.frontend.spectra import BANDS, SpectralFrontEnd, mean_power
 from asr.training.augmentation import Augmenter
 from asr.training.backgrounds import Backgrounds
 from asr.training.distortion import Variety
@@ -24,7 +24,7 @@ def two_tones():
 @pytest.mark.parametrize("manners", [False, True])
 def test_labels_stay_with_their_sounds(manners):
     recording, labels = two_tones()
-    front_end = AudioFrontEnd(8000, cepstra=0, deltas=0, usual_frames=np.inf)
+    front_end = SpectralFrontEnd(8000, cepstra=0, deltas=0, usual_frames=np.inf)
     vary = Augmenter([recording], [labels], front_end, SILENCE, GARBAGE, Variety(manners=manners))
     features, targets, lengths = vary(np.zeros(300, int), np.random.default_rng(0))
     assert np.isfinite(features).all() and len(features) == len(targets) == lengths.sum()
@@ -40,7 +40,7 @@ def test_spliced_takes_keep_their_labels():
     rows = np.arange(0, len(labels), 0.7).astype(int)
     slower = Recording("slower", 100 * first.spectra[rows], first.words, None)
     takes, targets = [first, slower], [labels, labels[rows]]
-    vary = Augmenter(takes, targets, AudioFrontEnd(8000), SILENCE, GARBAGE, Variety())
+    vary = Augmenter(takes, targets, SpectralFrontEnd(8000), SILENCE, GARBAGE, Variety())
     rng, lengths = np.random.default_rng(0), set()
     for _ in range(50):
         spectra, own = vary._spliced(0, rng)

@@ -15,7 +15,7 @@ from asr.acoustic.classifier import ClassifierScorer
 from asr.formats.lexicon import Pronunciation
 from asr.frontend.audio import read_audio
 from asr.learn.rounding import unrounded
-from asr.model_file import load_model, starter_path
+from asr.models.file import load_model, starter_path
 from asr.training.inventory import take_inventory
 from asr.training.plan import Plan
 from asr.training.units import in_context

@@ -5,7 +5,7 @@ import pytest
 
 from asr.acoustic import BACKENDS
 from asr.formats.frame_table import read_table, write_table
-from asr.model_file import load_model
+from asr.models.file import load_model
 
 TRAIN = "train train.ascii -o new.model --backend gaussian"
 

@@ -11,7 +11,7 @@ import asr
 from asr.acoustic import BACKENDS
 from asr.errors import InputError
 from asr.formats import bundle
-from asr.model_file import load_model, save_model
+from asr.models.file import load_model, save_model
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -125,7 +125,7 @@ def test_what_is_no_model(cli, path):
 )
 def test_a_model_saved_earlier_still_decodes_the_same(version, backend, workspace):
     """These files were saved once, from data/commands. Never save them again."""
-    folder = Path(__file__).parent / f"models/format-{version}"
+    folder = Path(__file__).parent / f"format-{version}"
     results = asr.Recognizer.load(folder / f"{backend}.model").decode_all(
         "commands-test", reject=False
     )

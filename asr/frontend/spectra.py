@@ -9,6 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
+from asr.batches import positions, starts_of
+
 WINDOW_SECONDS, HOP_SECONDS = 0.025, 0.01
 BANDS, CEPSTRA = 40, 13
 LOWEST_HERTZ = 60  # a DC offset leaks no higher than the first Fourier bin, at 40 Hz
@@ -31,7 +33,7 @@ class TableFrontEnd:
 
 
 @dataclass(frozen=True)
-class AudioFrontEnd:
+class SpectralFrontEnd:
     rate: int
     cepstra: int = CEPSTRA  # 0 keeps the log mel bands themselves
     deltas: int = 2
@@ -95,16 +97,7 @@ class AudioFrontEnd:
         return features[rows].reshape(len(rows), -1), stacked_lengths
 
 
-FrontEnd = TableFrontEnd | AudioFrontEnd
-
-
-def starts_of(lengths: np.ndarray) -> np.ndarray:
-    return np.cumsum(lengths) - lengths
-
-
-def positions(lengths: np.ndarray) -> np.ndarray:
-    """Each frame's number within its own utterance."""
-    return np.arange(lengths.sum()) - np.repeat(starts_of(lengths), lengths)
+FrontEnd = TableFrontEnd | SpectralFrontEnd
 
 
 def stacked_rows(lengths: np.ndarray, stack: int) -> tuple[np.ndarray, np.ndarray]:

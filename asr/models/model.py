@@ -10,7 +10,7 @@ from asr.acoustic.scorer import Backend, Scorer
 from asr.errors import AsrError
 from asr.formats.lexicon import SILENCE, Lexicon
 from asr.formats.text import StrPath
-from asr.frontend.features import AudioFrontEnd, FrontEnd
+from asr.frontend.spectra import FrontEnd, SpectralFrontEnd
 from asr.graph.compiled import Graph
 from asr.graph.topology import Topology
 from asr.search.confidence import Calibration
@@ -55,9 +55,9 @@ class Model:
         return isinstance(self.scorer, Backend) and self.scorer.style.augmented
 
     @property
-    def listener(self) -> AudioFrontEnd:
+    def listener(self) -> SpectralFrontEnd:
         """The front end, for jobs that need audio."""
-        if not isinstance(self.front_end, AudioFrontEnd):
+        if not isinstance(self.front_end, SpectralFrontEnd):
             raise AsrError(
                 "this model was trained on a frame table, so it does not know how to make "
                 "features from audio; give it a table, or train a model from audio"

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from asr.corpus.audio import utterance_blocks
+from asr.corpus.inputs import ArcFile, Frames, Input, Unreadable
 from asr.corpus.utterance import Utterance
-from asr.decoding.inputs import ArcFile, Frames, Input, Unreadable
-from asr.decoding.results import Result
-from asr.decoding.scoring import check_rate, read_input, score
-from asr.decoding.searcher import Searcher, Wanted
-from asr.decoding.stream import Stream
 from asr.errors import AsrError
 from asr.frontend.audio import TooLong, audio_info
-from asr.model import Model
+from asr.models.model import Model
+from asr.pipeline.decoder import DecodeOptions, Decoder
+from asr.pipeline.results import Result
+from asr.pipeline.scoring import check_rate, read_input, score
+from asr.pipeline.stream import Stream
 from asr.search.confidence import overall
 
 LONGEST_SECONDS = 30  # a longer recording is cut at its pauses
@@ -22,10 +22,10 @@ BATCH_SECONDS, BATCH_COSTS = 240, 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Decoder:
+class Transcriber:
     model: Model
-    searcher: Searcher
-    wanted: Wanted
+    decoder: Decoder
+    wanted: DecodeOptions
     patient: bool = False  # see Stream
 
     def __call__(self, items: Sequence[Input]) -> list[Result]:
@@ -36,11 +36,9 @@ class Decoder:
 
         def flush() -> None:
             scored = score(self.model, list(batch.values()))
-            costs = self.searcher.in_own_columns(
-                self.model.scorer.labels, scored.costs, "the model"
-            )
+            costs = self.decoder.in_own_columns(self.model.scorer.labels, scored.costs, "the model")
             ids = [items[at].id for at in batch]
-            found = self.searcher.results(ids, replace(scored, costs=costs), self.wanted)
+            found = self.decoder.results(ids, replace(scored, costs=costs), self.wanted)
             results.update(zip(batch, found, strict=True))
             batch.clear()
 
@@ -70,8 +68,8 @@ class Decoder:
         if isinstance(item, Unreadable):
             raise AsrError(item.reason)
         if isinstance(item, ArcFile):
-            scored = self.searcher.read_arcs(item.path)
-            return self.searcher.results([item.id], scored, self.wanted)[0]
+            scored = self.decoder.read_arcs(item.path)
+            return self.decoder.results([item.id], scored, self.wanted)[0]
         try:
             read = read_input(self.model, item, LONGEST_SECONDS)
         except TooLong:
@@ -86,7 +84,7 @@ class Decoder:
     def _share_of_batch(self, read: np.ndarray) -> float:
         step = self.model.front_end.frame_seconds
         seconds = len(read) * step if read.ndim == 2 else len(read) / self.model.listener.rate
-        return seconds * max(1 / BATCH_SECONDS, len(self.searcher.labels) / step / BATCH_COSTS)
+        return seconds * max(1 / BATCH_SECONDS, len(self.decoder.labels) / step / BATCH_COSTS)
 
     def _decode_long(self, name: str, blocks: Iterable[np.ndarray]) -> Result:
         """The accepted utterances of a long recording, one after the other."""

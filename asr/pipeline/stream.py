@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from asr.decoding.inputs import Sound
-from asr.decoding.results import Result
-from asr.decoding.scoring import mono_samples
+from asr.corpus.inputs import Sound
 from asr.frontend.endpoints import Endpointer, Segment
+from asr.pipeline.results import Result
+from asr.pipeline.scoring import mono_samples
 
 
 class Stream:

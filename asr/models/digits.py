@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asr.decoding.inputs import ArcFile, Input, Unreadable
+from asr.corpus.inputs import ArcFile, Input, Unreadable
 from asr.errors import AsrError, InputError
 from asr.formats.lexicon import SILENCE, Lexicon, canonical_phones, read_lexicon
 from asr.formats.text import StrPath
-from asr.frontend.features import TableFrontEnd
+from asr.frontend.spectra import TableFrontEnd
 from asr.graph.topology import chain
-from asr.model import Model
-from asr.model_file import load_model
+from asr.models.file import load_model
+from asr.models.model import Model
 
 FILES_LOOKED_AT = 3
 

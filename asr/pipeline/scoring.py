@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from asr.acoustic.scorer import score_batch
+from asr.batches import starts_of
 from asr.corpus.audio import read_utterance, utterance_blocks
+from asr.corpus.inputs import Frames, Sound
 from asr.corpus.utterance import Utterance
-from asr.decoding.inputs import Frames, Sound
 from asr.errors import AsrError, InputError
 from asr.frontend.audio import audio_info, resample, to_mono
-from asr.frontend.features import AudioFrontEnd, mean_power, starts_of
-from asr.model import Model
+from asr.frontend.spectra import SpectralFrontEnd, mean_power
+from asr.models.model import Model
 
 LOWEST_RATE = 8_000
 LONGEST_WHOLE_SECONDS = 3_600  # for jobs that cannot cut a recording at its pauses
@@ -79,7 +80,7 @@ def read_whole(item: Utterance, rate: int) -> tuple[np.ndarray, int]:
 def score(model: Model, inputs: Sequence[np.ndarray]) -> Scored:
     """`inputs` come from `read_input`."""
     front_end, steady = model.front_end, None
-    if isinstance(front_end, AudioFrontEnd):
+    if isinstance(front_end, SpectralFrontEnd):
         frames, lengths = front_end.spectra(inputs)
         seconds = [len(samples) / front_end.rate for samples in inputs]
         power, starts = mean_power(frames), starts_of(lengths)
@@ -92,7 +93,7 @@ def score(model: Model, inputs: Sequence[np.ndarray]) -> Scored:
 
 
 def _coefficients(model: Model, item: Frames) -> np.ndarray:
-    if isinstance(model.front_end, AudioFrontEnd):
+    if isinstance(model.front_end, SpectralFrontEnd):
         raise AsrError(
             f"{item.path}: these are features, and the model makes its own from audio; "
             "train on a labelled table of the same kind, and give that model with -m"

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from asr.corpus import Utterance
-from asr.decoding.alignment import align_inputs, label_phones
-from asr.decoding.inputs import ArcFile, Input, Unreadable
-from asr.decoding.scoring import Scored, read_input, read_whole, score
+from asr.corpus.inputs import ArcFile, Input, Unreadable
 from asr.errors import AsrError
 from asr.formats.arcs import write_arcs
 from asr.formats.frame_table import Sentence
 from asr.formats.output import file_for_id
 from asr.formats.text import StrPath
-from asr.frontend.features import AudioFrontEnd
-from asr.model import Model
+from asr.frontend.spectra import SpectralFrontEnd
+from asr.models.model import Model
+from asr.pipeline.alignment import align_inputs, label_phones
+from asr.pipeline.scoring import Scored, read_input, read_whole, score
 
 DUMMY_LABEL = "_"
 
@@ -39,14 +39,14 @@ def write_arc_files(model: Model, folder: StrPath, items: Sequence[Input]) -> li
     return failures
 
 
-def cepstra(samples: np.ndarray, front_end: AudioFrontEnd) -> np.ndarray:
+def cepstra(samples: np.ndarray, front_end: SpectralFrontEnd) -> np.ndarray:
     """C0 to C12 every 10 ms, with the recording's level taken out."""
     return front_end.features(*front_end.spectra([samples]))[0]
 
 
-def table_front_end(rate: int) -> AudioFrontEnd:
+def table_front_end(rate: int) -> SpectralFrontEnd:
     """The same for every model and corpus, so that tables made apart still match."""
-    return AudioFrontEnd(rate, deltas=0, usual_frames=np.inf)
+    return SpectralFrontEnd(rate, deltas=0, usual_frames=np.inf)
 
 
 def table_sentences(

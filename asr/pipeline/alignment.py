@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from asr.decoding.inputs import ArcFile, Input, Unreadable
-from asr.decoding.results import Phone, Word
-from asr.decoding.scoring import Scored, read_input, score
-from asr.decoding.searcher import Searcher
+from asr.corpus.inputs import ArcFile, Input, Unreadable
 from asr.errors import AsrError
 from asr.formats.lexicon import SILENCE
-from asr.model import Model
+from asr.models.model import Model
+from asr.pipeline.decoder import Decoder
+from asr.pipeline.results import Phone, Word
+from asr.pipeline.scoring import Scored, read_input, score
 from asr.search.engine import relative, search_each
 from asr.search.paths import NO_LABEL
 
@@ -55,7 +55,7 @@ def align_inputs(model: Model, pairs: Sequence[tuple[Input, Sequence[str]]]) -> 
 def _align(
     model: Model, ids: Sequence[str], transcripts: Sequence[Sequence[str]], scored: Scored
 ) -> list[Alignment]:
-    composer, searcher = model.composer(), Searcher.of(model)
+    composer, searcher = model.composer(), Decoder.of(model)
     graphs = {words: composer.for_sentence(words) for words in set(map(tuple, transcripts))}
     costs, _ = relative(scored.costs)
     paths = search_each([graphs[tuple(words)] for words in transcripts], costs, scored.lengths)

@@ -13,10 +13,10 @@ from asr.formats.bundle import read_bundle, write_bundle
 from asr.formats.frame_table import MOST_COEFFICIENTS
 from asr.formats.lexicon import Pronunciation
 from asr.formats.text import StrPath
-from asr.frontend.features import BANDS, AudioFrontEnd, TableFrontEnd
+from asr.frontend.spectra import BANDS, SpectralFrontEnd, TableFrontEnd
 from asr.graph.compiled import Graph
 from asr.graph.topology import State
-from asr.model import Model
+from asr.models.model import Model
 from asr.search.confidence import Calibration
 
 FORMAT_VERSION = 3
@@ -80,7 +80,7 @@ def _assemble(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
         document[part][field] = array
     settings = document["front_end"]
     return Model(
-        front_end=(AudioFrontEnd if "rate" in settings else TableFrontEnd)(**settings),
+        front_end=(SpectralFrontEnd if "rate" in settings else TableFrontEnd)(**settings),
         scorer=backend_class(document["backend"])(**document["scorer"]),
         topology={u: tuple(map(State._make, own)) for u, own in document["topology"].items()},
         lexicon={

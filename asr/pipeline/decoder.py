@@ -7,14 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from asr.decoding.results import Alternative, Result, Word
-from asr.decoding.scoring import Scored
+from asr.batches import starts_of
 from asr.errors import InputError
 from asr.formats.lexicon import SILENCE, canonical_phones
 from asr.formats.text import StrPath
-from asr.frontend.features import starts_of
 from asr.graph.compiled import Graph
-from asr.model import Model
+from asr.models.model import Model
+from asr.pipeline.results import Alternative, Result, Word
+from asr.pipeline.scoring import Scored
 from asr.search.confidence import Calibration, WordFrames, overall
 from asr.search.engine import Engine, relative
 from asr.search.paths import NO_LABEL, Paths
@@ -25,7 +25,7 @@ NO_PATH = "no sentence of the grammar fits; the utterance is too short for one"
 
 
 @dataclass(frozen=True)
-class Wanted:
+class DecodeOptions:
     """What to find out about each utterance."""
 
     reject: bool = True
@@ -37,7 +37,7 @@ class Wanted:
 
 
 @dataclass(frozen=True, eq=False)
-class Searcher:
+class Decoder:
     engine: Engine
     labels: Sequence[str]  # of the graph's input symbols, and so of the costs' columns
     words: Sequence[str]
@@ -47,9 +47,7 @@ class Searcher:
     tags: Callable[[Sequence[str]], tuple[str, ...]] | None = None
 
     @classmethod
-    def of(
-        cls, model: Model, grammar: StrPath | None = None, engine: str = "viterbi"
-    ) -> "Searcher":
+    def of(cls, model: Model, grammar: StrPath | None = None, engine: str = "viterbi") -> "Decoder":
         graph, tags = model.graph, None
         if grammar and grammar != model.grammar:
             compiled = model.read_grammar(grammar)
@@ -60,7 +58,7 @@ class Searcher:
         )
 
     @classmethod
-    def of_folder(cls, path: StrPath, model: Model, engine: str = "viterbi") -> "Searcher":
+    def of_folder(cls, path: StrPath, model: Model, engine: str = "viterbi") -> "Decoder":
         """The model counts only if the folder has its labels."""
         from asr.graph.folder import read_folder
 
@@ -71,7 +69,7 @@ class Searcher:
         calibration = model.calibration if own else Calibration()
         return cls(Engine(graph, engine), labels, words, silent, step, calibration)
 
-    def results(self, ids: Sequence[str], scored: Scored, wanted: Wanted) -> list[Result]:
+    def results(self, ids: Sequence[str], scored: Scored, wanted: DecodeOptions) -> list[Result]:
         costs, least = relative(scored.costs)
         paths = self.engine.search(costs, scored.lengths)
         starts = starts_of(scored.lengths)
@@ -174,7 +172,7 @@ class Searcher:
         return (gains < SILENCE_MARGIN) & np.isfinite(paths.costs)
 
     def _with_alternatives(
-        self, result: Result, costs: np.ndarray, offset: float, wanted: Wanted
+        self, result: Result, costs: np.ndarray, offset: float, wanted: DecodeOptions
     ) -> Result:
         from asr.formats.output import file_for_id, write_text
         from asr.graph.binary import to_fst

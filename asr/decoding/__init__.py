@@ -1,1 +1,0 @@
-"""From inputs to results with a trained model: batches, streams and forced alignment."""

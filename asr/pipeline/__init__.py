@@ -1,0 +1,1 @@
+"""From audio to results: batches, streams, alignment, spotting and rejection."""
