@@ -7,9 +7,9 @@ from typing import Any
 import click
 import numpy as np
 from circles import INNER, Fit, fit, make_circles, read_circles, spread
+from kernel_pca import KernelPca
 
 from asr.errors import InputError
-from asr.learn.kernel_pca import KernelPca
 from asr.report.experiment import Experiment, recipe
 
 RATE, DEVIATION = 20.0, 1.0

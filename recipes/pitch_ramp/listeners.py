@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from pooling import MeanPool
 from ramps import RATE
 
-from asr.learn.classifier import relu_layers, train_classifier
 from asr.learn.network import Dense, Network, Relu, Splice
-from asr.learn.pooling import MeanPool
+from recipes.classifier import relu_layers, train_classifier
 
 WINDOW, HOP, FFT = 512, 192, 2048  # samples
 PERIODS = np.arange(RATE // 700, RATE // 55)  # the quefrencies that can be a pitch, in samples

@@ -1,6 +1,10 @@
 """Does the pitch rise or fall? Cepstra of the two ends, and a network for any length."""
 
 import io
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[2]))  # for recipes/classifier.py
 
 import click
 import numpy as np

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from mirrors import Layout, examples
 
-from asr.learn.classifier import train_classifier
 from asr.learn.network import Backward, Batch, Dense, Fixed, Layer, Network, Relu
+from recipes.classifier import train_classifier
 
 BATCH = 128
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from asr.learn.classifier import Examples
+from recipes.classifier import Examples
 
 # Turns left halves (count, 2 * size, size) into whole arrays that repeat from side to side.
 Layout = Callable[[np.ndarray, np.random.Generator], np.ndarray]

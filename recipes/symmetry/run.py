@@ -1,9 +1,13 @@
 """Which way is an array mirrored? Hand-weighted and learned ReLU networks."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
+from pathlib import Path
 from typing import Any
+
+sys.path.append(str(Path(__file__).parents[2]))  # for recipes/classifier.py
 
 import click
 import mirrors
@@ -11,9 +15,9 @@ import numpy as np
 from detectors import StandardQuadrants, ablate, by_hand, learn, votes
 from mirrors import Layout, copied, examples, mirrored
 
-from asr.learn.classifier import Examples, accuracy, relu_layers
 from asr.learn.network import Layer, Network
 from asr.report.experiment import Experiment, recipe
+from recipes.classifier import Examples, accuracy, relu_layers
 
 ALPHAS = np.geomspace(0.003, 10, 22)
 RELIABLE = 0.95

@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose
 from scipy import special
 from sklearn.metrics import log_loss
 
-from asr.learn.classifier import logistic_loss
 from asr.learn.losses import cross_entropy, log_softmax, squared_error
+from recipes.classifier import logistic_loss
 
 CLASSES = np.array([2, 0, 1, 2])
 SHARES = np.array([[0.2, 0.3, 0.5], [1, 0, 0], [0.1, 0.8, 0.1], [0, 0.5, 0.5]])

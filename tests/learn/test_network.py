@@ -15,8 +15,8 @@ from asr.learn.network import (
     Sigmoid,
     Splice,
 )
-from asr.learn.pooling import MeanPool
 from asr.learn.transformer import Attention, Gelu, Norm, Positions
+from recipes.pitch_ramp.pooling import MeanPool
 
 LENGTHS = np.array([4, 1, 2, 6])
 

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from sklearn.decomposition import KernelPCA
 from sklearn.metrics.pairwise import rbf_kernel
 
-from asr.learn.kernel_pca import KernelPca
+from recipes.concentric.kernel_pca import KernelPca
 
 
 def test_centred_matches_scikit_learn_on_old_and_new_points(blobs, rng):

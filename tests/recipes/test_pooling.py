@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from asr.learn.network import Network
-from asr.learn.pooling import MeanPool
+from recipes.pitch_ramp.pooling import MeanPool
 
 ROWS = np.array([[1.0, 0], [3, 4], [7, 8]])
 

@@ -1,7 +1,7 @@
 import numpy as np
 
-from asr.learn.classifier import accuracy, relu_layers, train_classifier
 from asr.learn.network import Network
+from recipes.classifier import accuracy, relu_layers, train_classifier
 
 
 def test_exclusive_or_takes_a_hidden_layer(rng):
