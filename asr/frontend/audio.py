@@ -1,5 +1,6 @@
 """Recordings as mono float32 samples in [-1, 1]. Times are in seconds."""
 
+import math
 from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
@@ -9,8 +10,9 @@ import numpy as np
 from asr.errors import InputError
 from asr.formats.audio_names import AUDIO_SUFFIXES, is_audio
 from asr.formats.text import StrPath
-from asr.frontend.decoders import Decoder, open_decoder
-from asr.frontend.samples import resample, resample_blocks, to_mono
+from asr.frontend.readers import open_reader
+from asr.frontend.readers.reader import Reader
+from asr.frontend.samples import check_rate_range, resample, resample_blocks, to_float, to_mono
 
 __all__ = [
     "AUDIO_SUFFIXES",
@@ -24,7 +26,6 @@ __all__ = [
     "to_mono",
 ]
 
-LOWEST_RATE, HIGHEST_RATE = 2_000, 768_000
 MOST_SAMPLES = 2**29  # read at once, over all channels: 2 GB, or 9 hours of 16 kHz mono
 END_TOLERANCE = 0.5  # how far a segment may overshoot its recording, as in Kaldi
 
@@ -40,11 +41,10 @@ class AudioInfo(NamedTuple):
 
 
 def audio_info(path: StrPath) -> AudioInfo:
-    """What the header says."""
     try:
-        with closing(open_decoder(path)) as decoder:
-            _, count = _span(path, decoder, 0.0, None)
-            return AudioInfo(decoder.rate, count / decoder.rate, decoder.channels)
+        with closing(open_reader(path)) as reader:
+            _, count = _span(path, reader, 0.0, None)
+            return AudioInfo(reader.rate, count / reader.rate, reader.channels)
     except OSError as error:
         raise _unreadable(path, error) from None
 
@@ -63,20 +63,20 @@ def read_audio(
     Channels count from 0. Without a `channel`, they are mixed.
     """
     try:
-        with closing(open_decoder(path)) as decoder:
-            first, count = _span(path, decoder, start, end)
-            limit = MOST_SAMPLES / (decoder.channels * max(decoder.rate, rate or 0))
+        with closing(open_reader(path)) as reader:
+            first, count = _span(path, reader, start, end)
+            limit = MOST_SAMPLES / (reader.channels * max(reader.rate, rate or 0))
             if max_seconds is not None:
                 limit = min(limit, max_seconds)
-            if count > limit * decoder.rate:
-                cause = f"is {count / decoder.rate:.1f} s long, and the limit is {limit:g} s"
+            if count > limit * reader.rate:
+                cause = f"is {count / reader.rate:.1f} s long, and the limit is {limit:g} s"
                 raise TooLong(path, f"{cause}; cut it into shorter recordings")
-            samples = _mono(path, decoder.read(first, count), channel)
+            [samples] = _mono_blocks(path, reader, range(first, first + count, count), channel)
     except OSError as error:
         raise _unreadable(path, error) from None
-    if rate is not None and rate != decoder.rate:
-        samples = resample(samples, decoder.rate, rate).clip(-1, 1)
-    return samples, decoder.rate
+    if rate is not None and rate != reader.rate:
+        samples = resample(samples, reader.rate, rate).clip(-1, 1)
+    return samples, reader.rate
 
 
 def audio_blocks(
@@ -90,26 +90,21 @@ def audio_blocks(
 ) -> Iterator[np.ndarray]:
     """The samples at `rate`, in blocks of about `seconds`, in memory that does not grow."""
     try:
-        with closing(open_decoder(path)) as decoder:
-            first, count = _span(path, decoder, start, end)
-            step, stop = max(1, round(seconds * decoder.rate)), first + count
-            blocks = (
-                _mono(path, decoder.read(at, min(step, stop - at)), channel)
-                for at in range(first, stop, step)
-            )
-            for block in resample_blocks(blocks, decoder.rate, rate):
+        with closing(open_reader(path)) as reader:
+            first, count = _span(path, reader, start, end)
+            starts = range(first, first + count, max(1, round(seconds * reader.rate)))
+            blocks = _mono_blocks(path, reader, starts, channel)
+            for block in resample_blocks(blocks, reader.rate, rate):
                 if len(block):
                     yield block.clip(-1, 1)
     except OSError as error:
         raise _unreadable(path, error) from None
 
 
-def _span(path: StrPath, decoder: Decoder, start: float, end: float | None) -> tuple[int, int]:
+def _span(path: StrPath, reader: Reader, start: float, end: float | None) -> tuple[int, int]:
     """The first frame to read, and how many."""
-    rate, frames = decoder.rate, decoder.frames
-    if not LOWEST_RATE <= rate <= HIGHEST_RATE:
-        cause = f"its sample rate, {rate} Hz, is outside {LOWEST_RATE} to {HIGHEST_RATE} Hz"
-        raise InputError(path, f"{cause}; export it again")
+    rate, frames = reader.rate, reader.frames
+    check_rate_range(rate, path)
     if frames == 0:
         raise InputError(path, "the recording is empty; record it again")
     if start == 0 and end is None:
@@ -124,14 +119,25 @@ def _span(path: StrPath, decoder: Decoder, start: float, end: float | None) -> t
     raise InputError(path, f"{cause}; correct the segment's times")
 
 
-def _mono(path: StrPath, samples: np.ndarray, channel: int | None) -> np.ndarray:
-    if channel is None:
-        return to_mono(samples)
-    columns = samples.reshape(len(samples), -1)
-    if not 0 <= channel < columns.shape[1]:
-        cause = f"has {columns.shape[1]} channel(s), and no channel {channel} (the first is 0)"
+def _mono_blocks(
+    path: StrPath, reader: Reader, starts: range, channel: int | None
+) -> Iterator[np.ndarray]:
+    if channel is not None and not 0 <= channel < reader.channels:
+        cause = f"has {reader.channels} channel(s), and no channel {channel} (the first is 0)"
         raise InputError(path, f"{cause}; correct the segment's channel")
-    return np.ascontiguousarray(columns[:, channel])
+    peak = 1.0
+    for start in starts:
+        stored = reader.read(start, min(starts.step, starts.stop - start))
+        if channel is not None or reader.channels == 1:
+            stored = stored[:, channel or 0]
+        samples = to_float(stored)
+        if stored.dtype.kind == "f":
+            if not math.isfinite(highest := float(np.abs(samples).max())):
+                raise InputError(path, "has NaN or infinite samples; export it again")
+            # Floats may go past full scale, and turning them down loses less than clipping.
+            peak = max(peak, highest)
+            samples = samples / peak
+        yield samples if samples.ndim == 1 else to_mono(samples)
 
 
 def _unreadable(path: StrPath, error: OSError) -> InputError:

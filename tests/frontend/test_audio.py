@@ -150,11 +150,11 @@ def test_other_chunks_are_not_samples(tmp_path):
 
 
 @needs_ffmpeg
-@pytest.mark.parametrize("container", ["flac", "mp3"])
+@pytest.mark.parametrize("container", ["flac", "mp3", "wav", "aiff", "au", "w64", "ogg", "webm"])
 def test_compressed_audio_written_to_a_pipe_is_read_whole(tmp_path, container):
     command = ["ffmpeg", "-v", "error", "-i", save(tmp_path / "a.wav"), "-f", container, "-"]
     (tmp_path / "piped").write_bytes(subprocess.check_output(command))
-    assert 16000 <= len(read_audio(tmp_path / "piped")[0]) < 18000
+    assert 16000 <= len(read_audio(tmp_path / "piped", 16000)[0]) < 18000
 
 
 @needs_ffmpeg
@@ -163,8 +163,7 @@ def test_an_mp3_is_not_cut_at_a_wrong_estimate_of_its_length(tmp_path):
     source = save(tmp_path / "a.wav", loud_then_silent)
     command = ["ffmpeg", "-v", "error", "-i", source, "-q:a", "2", "-f", "mp3", "-"]
     (tmp_path / "a.mp3").write_bytes(subprocess.check_output(command))
-    with pytest.raises(InputError, match=r"does not say its length.*ffmpeg"):
-        read_audio(tmp_path / "a.mp3")
+    assert 56000 <= len(read_audio(tmp_path / "a.mp3")[0]) < 58000
 
 
 def test_floats_past_full_scale_are_turned_down(tmp_path):
@@ -184,8 +183,8 @@ def test_unusable_samples_are_named(tmp_path, samples, message):
     ("name", "content", "message"),
     [
         ("a.wav", b"", "empty.*again"),
-        ("a.wav", b"\0\0\0\x20ftypM4A ", "m4a.*ffmpeg"),
-        ("a.sph", b"NIST_1A\n1024\nsample_coding -s26 pcm,embedded-shorten", "shorten.*ffmpeg"),
+        ("a.wav", b"\0\0\0\x20ftypM4A ", "damaged.*again"),
+        ("a.wav", b"ffconcat version 1.0\nfile b.wav\n", "is not WAV"),
         ("a.raw", b"\0" * 100, "raw audio.*sox"),
         ("a.wav", b"<html>Not found</html>", "is not WAV"),
         ("a.wav", b"RIFF\0\0\0\0WAVEfmt ", "truncated"),
@@ -224,7 +223,7 @@ def test_damaged_files_give_samples_or_an_input_error(tmp_path, container, encod
 
 def test_plain_wav_imports_no_audio_library(tmp_path):
     code = "import sys, asr.frontend.audio as a; a.read_audio(sys.argv[1], 16000); "
-    code += "print({'soundfile', 'soxr'} & set(sys.modules))"
+    code += "print({'av', 'soundfile', 'soxr'} & set(sys.modules))"
     command = [sys.executable, "-c", code, save(tmp_path / "a.wav")]
     assert subprocess.check_output(command, text=True).strip() == "set()"
 
