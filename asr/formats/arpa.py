@@ -17,6 +17,8 @@ HIGHEST_ORDER = 20
 
 # A prose header may mention the mark too; the real one is alone on its line.
 DATA_MARK = re.compile(r"^[ \t]*\\data\\[ \t\r]*$", re.IGNORECASE | re.MULTILINE)
+_FIELD = re.compile(r"[^ \t]+")  # a word may hold any other space, such as a no-break one
+_IRSTLM = re.compile(r"\s*([iq]ARPA)\b")
 _COUNT = re.compile(r"ngram\s+(\d{1,9})\s*=\s*(\d{1,18})", re.IGNORECASE)
 _SECTION = re.compile(r"\\(\d{1,9})-grams:", re.IGNORECASE)
 
@@ -49,6 +51,9 @@ class NGramModel:
 
 def parse_arpa(text: str, source: StrPath = "the n-gram model") -> NGramModel:
     """Of n-grams that differ only in letter case, the likeliest is kept."""
+    if form := _IRSTLM.match(text):  # it looks the same, but its numbers mean something else
+        cause = f"is in IRSTLM's own {form[1]} form; convert it with `compile-lm --text=yes`"
+        raise InputError(source, cause, 1)
     mark = DATA_MARK.search(text)
     if mark is None:
         raise InputError(source, "is not an ARPA model: it has no \\data\\ line")
@@ -59,7 +64,7 @@ def parse_arpa(text: str, source: StrPath = "the n-gram model") -> NGramModel:
     order = 0
     first_line = text.count("\n", 0, mark.end()) + 1
     for line, row in enumerate(text[mark.end() :].split("\n"), first_line):
-        row = row.strip()
+        row = row.strip(" \t\r")
         if not row or row.startswith("#"):
             continue
         if row.lower() == "\\end\\":
@@ -69,7 +74,7 @@ def parse_arpa(text: str, source: StrPath = "the n-gram model") -> NGramModel:
             if order not in declared:
                 raise InputError(source, f"the header has no `ngram {order}=COUNT` line", line)
         elif order:
-            fields = row.split()
+            fields = _FIELD.findall(row)
             if len(fields) not in (order + 1, order + 2):
                 cause = f"expected a log probability, {order} word(s) and perhaps a back-off weight"
                 raise InputError(source, cause, line)

@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
 from asr.errors import InputError
-from asr.formats.text import StrPath, canonical, numbered_lines
+from asr.formats.lexicon_rows import NUMBER, Entry, read_entries
+from asr.formats.text import StrPath, canonical
+from asr.formats.words import split_words
 
 SILENCE = "SIL"
 GARBAGE = "<garbage>"  # a scorer's label for sounds that are no word; no pronunciation has it
@@ -20,10 +22,8 @@ _ARPABET_VOWEL = re.compile(rf"({_VOWEL})[012]?")
 _ARPABET = re.compile(rf"({_VOWEL})[012]?|[CDJSTZ]H|HH|NG|[BDFGKLMNPRSTVWYZ]|SIL")
 # ARPAbet writes every vowel with two letters; SAMPA, IPA and pinyin do not.
 _OTHER_ALPHABET = re.compile(r"[AEIOU@][:\d]?|[ -~]*[^ -~].*")
-_HEADER = re.compile(r"#?WORDS? (PROB\w* )?(PRONUNCIATION|PRON|PHONE|PHONEME|TRANSCRIPTION)S?")
+_DECIMAL = re.compile(r"-?\d+[.,]\d+")
 _FILLER = re.compile(r"<.+>|\[.+\]|\+\+.+\+\+|!(SIL|SILENCE|ENTER|EXIT|NULL)")
-_COMMENT = re.compile(r";;|//|##|[#;](\s|$)")
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
 class Pronunciation(NamedTuple):
@@ -32,12 +32,6 @@ class Pronunciation(NamedTuple):
 
 
 Lexicon = dict[str, tuple[Pronunciation, ...]]
-
-
-class _Row(NamedTuple):
-    line: int
-    word: str
-    fields: list[str]
 
 
 def canonical_phones(labels: Iterable[str]) -> dict[str, str]:
@@ -60,9 +54,9 @@ def canonical_phones(labels: Iterable[str]) -> dict[str, str]:
 
 def read_lexicon(path: StrPath) -> Lexicon:
     """The words in file order. Silence and noise entries are not words, and are left out."""
-    rows = list(_entries(_rows(path), path))
+    rows = list(_entries(read_entries(path), path))
     # A whole number is a phone in SAMPA, so it is a probability only in a column of them.
-    numbers = [row.fields[0] for row in rows if _NUMBER.fullmatch(row.fields[0])]
+    numbers = [row.fields[0] for row in rows if NUMBER.fullmatch(row.fields[0])]
     is_column = len(numbers) == len(rows) and all(row.fields[1:] for row in rows)
     weighted = is_column or not all(map(str.isdigit, numbers))
     entries = [(row.word, _pronunciation(row, weighted, path)) for row in rows]
@@ -75,7 +69,10 @@ def read_lexicon(path: StrPath) -> Lexicon:
             known[phones] = max(probability, known.get(phones, 0.0))
     if not words:
         raise InputError(path, "has no words; each line needs a word and then its phones")
-    return {word: tuple(map(Pronunciation._make, known.items())) for word, known in words.items()}
+    return {
+        _as_in_transcripts(word, words): tuple(map(Pronunciation._make, known.items()))
+        for word, known in words.items()
+    }
 
 
 def format_lexicon(lexicon: Lexicon) -> str:
@@ -88,42 +85,7 @@ def format_lexicon(lexicon: Lexicon) -> str:
     )
 
 
-def _rows(path: StrPath) -> list[_Row]:
-    """The lines below the header, if there is one, split into fields and without comments."""
-    lines = [(line, text) for line, text in numbered_lines(path) if not _COMMENT.match(text)]
-    separator = _separator([text for _, text in lines])
-    rows = []
-    for line, text in lines:
-        cells = _cells(re.split(r"\s(?:#|;;|//)", text)[0], separator)
-        if fields := " ".join(cells).split():
-            if any(cells[1:]) and cells[0].split()[1:]:
-                cause = f"{cells[0]!r} is several words; give each a line, or join them with _"
-                raise InputError(path, cause, line)
-            rows.append(_Row(line, fields[0], fields[1:]))
-    for index, row in enumerate(rows[:10]):
-        if _HEADER.fullmatch(canonical(" ".join([row.word, *row.fields]))):
-            return rows[index + 1 :]
-    return rows
-
-
-def _separator(lines: list[str]) -> str:
-    """What follows the word on most lines, or nothing if that is a space."""
-    after_word = re.compile(r"(?:\S+(?=\t)|.[^\s;,]* *)([\t;,])")  # 1,000 is a word before a tab
-    found = Counter(mark[1] for text in lines if (mark := after_word.match(text)))
-    return next((mark for mark, count in found.items() if count > len(lines) / 2), "")
-
-
-def _cells(text: str, separator: str) -> list[str]:
-    """Quotes count only around a whole cell, since SAMPA marks stress with one."""
-    if not separator:
-        return [text]
-    cells = re.findall(
-        rf'(?:^|{separator}) *(?:"([^"]*)" *(?={separator}|$)|([^{separator}]*))', text
-    )
-    return [quoted or plain for quoted, plain in cells]
-
-
-def _entries(rows: list[_Row], path: StrPath) -> Iterator[_Row]:
+def _entries(rows: list[Entry], path: StrPath) -> Iterator[Entry]:
     """The rows of real words, each in its one spelling."""
     phones = {field for row in rows if row.word[0] not in "#;" for field in row.fields}
     for line, written, fields in rows:
@@ -136,10 +98,17 @@ def _entries(rows: list[_Row], path: StrPath) -> Iterator[_Row]:
             fields = fields[1:]
         if not fields:
             raise InputError(path, f"{written} has no phones", line)
-        yield _Row(line, word, fields)
+        yield Entry(line, word, fields)
 
 
-def _check_title(rows: list[_Row], phones: list[list[str]], path: StrPath) -> None:
+def _as_in_transcripts(word: str, others: Container[str]) -> str:
+    """DR. is DR, since a transcript's full stops are dropped, unless DR is a word of its own."""
+    if "." not in word[1:] or len(split := split_words(word)) != 1:
+        return word
+    return split[0] if split[0].rstrip(".") == word.rstrip(".") and split[0] not in others else word
+
+
+def _check_title(rows: list[Entry], phones: list[list[str]], path: StrPath) -> None:
     """Above an ARPAbet lexicon, a line of prose would pass for a word with strange phones."""
     strange = {phone for phone in set(chain(*phones)) if not _ARPABET.fullmatch(phone)}
     odd = [index for index, entry in enumerate(phones) if strange.intersection(entry)]
@@ -150,16 +119,18 @@ def _check_title(rows: list[_Row], phones: list[list[str]], path: StrPath) -> No
                 raise InputError(path, cause, rows[index].line)
 
 
-def _pronunciation(row: _Row, weighted: bool, path: StrPath) -> Pronunciation:
+def _pronunciation(row: Entry, weighted: bool, path: StrPath) -> Pronunciation:
     line, word, fields = row
-    if not (weighted and _NUMBER.fullmatch(fields[0])):
+    if fields[1:] and _DECIMAL.fullmatch(fields[-1]):
+        raise InputError(path, f"{fields[-1]} is not a phone; a probability follows the word", line)
+    if not (weighted and NUMBER.fullmatch(fields[0])):
         return Pronunciation(tuple(fields))
     probability = float(fields[0].replace(",", "."))
     if not 0 < probability <= 1:
         raise InputError(path, f"a probability is above 0 and at most 1, not {fields[0]}", line)
     # MFA follows the probability with three more numbers, about silence.
     extra = fields[1:4]
-    has_extra = len(extra) == 3 and all(map(_NUMBER.fullmatch, extra)) and "." in "".join(extra)
+    has_extra = len(extra) == 3 and all(map(NUMBER.fullmatch, extra)) and "." in "".join(extra)
     phones = fields[4 if has_extra else 1 :]
     if not phones:
         raise InputError(path, f"{word} has no phones", line)

@@ -14,6 +14,10 @@ MOST_TITLE_LINES = 20
 _VOTERS = 1000  # lines that decide on the separator
 _AFTER_FIRST_CELL = re.compile(r'[\s,;|]*+(?:"[^"]*+"(?![^\s,;|])|[^\s,;|]++) *+([\t,;|]?)(.?)')
 _SPACED_CELL = re.compile(r'"((?:[^"]|"")*+)"(?!\S)|(\S+)')
+_TOTALS = re.compile(
+    r"(grand |sub-?)?(totals?|sum|average|mean|count)\b[\d.,:\s()]*", re.IGNORECASE
+)
+_AMOUNT = re.compile(r"[-\d.,:%\s]*(?: [^\W\d]+)?")
 _EXCEL_HINT = re.compile(r"\Asep=.$", re.MULTILINE)
 
 
@@ -25,7 +29,7 @@ class Row(NamedTuple):
 class Table(NamedTuple):
     separator: str
     header: Row | None  # its cells are spelled by `heading`
-    rows: list[Row]  # those below the header that are not empty
+    rows: list[Row]  # those below the header that are neither empty nor totals
 
 
 HeaderTest = Callable[[list[str]], int]
@@ -44,7 +48,8 @@ def parse_table(
         separator, header = found
         body = "".join(text.split("\n", header.line)[header.line :])
         rows = _rows(body, separator, header.line + 1, len(header.cells))
-        return Table(separator, header, [row for row in rows if not _repeats(row, header)])
+        data = [row for row in rows if not (_repeats(row, header) or _is_totals(row))]
+        return Table(separator, header, data)
     separator = guess_separator(text.split("\n", 10 * _VOTERS)[: 10 * _VOTERS], separators)
     return Table(separator, None, list(_rows(text, separator, 1, 2)))
 
@@ -84,7 +89,10 @@ def _find_header(text: str, is_header: HeaderTest, separators: str) -> tuple[str
     for number, line in enumerate(text.split("\n", MOST_TITLE_LINES)[:MOST_TITLE_LINES], 1):
         for separator in separators:
             names = list(map(heading, split_cells(line[:10_000], separator)))
-            rating = (is_header(names) if any(names) else 0, separator in line)
+            rating = (
+                is_header(names) if any(names) else 0,
+                separator != SPACE and separator in line,
+            )
             if rating[0] and rating > best:
                 best, found = rating, (separator, Row(number, names))
     return found
@@ -95,6 +103,14 @@ def _repeats(row: Row, header: Row) -> bool:
     return len(row.cells) == len(header.cells) and all(
         heading(cell) == name for cell, name in zip(row.cells, header.cells, strict=True)
     )
+
+
+def _is_totals(row: Row) -> bool:
+    """A label such as `Total`, and then amounts. `total` alone could be an id or a word."""
+    cells = filter(None, row.cells)
+    if not _TOTALS.fullmatch(next(cells)):
+        return False
+    return all(map(_AMOUNT.fullmatch, cells)) and any(map(str.isdigit, "".join(row.cells)))
 
 
 def _rows(text: str, separator: str, number: int, width: int) -> Iterator[Row]:

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import unicodedata
 from os import PathLike
 from pathlib import Path
@@ -16,6 +17,9 @@ PEEK = 1 << 14  # bytes
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 # Nearly any bytes are valid Windows-1252, but other scripts come out as a jumble of accents.
 _MOST_CHAOS = 0.6
+_JSGF_HEADER = re.compile(rb"\s*#JSGF[ \t]+[\w.]+[ \t]+([\w-]+)", re.IGNORECASE)
+# `str.upper` would write these as I, SS and iota, and so merge them with other letters.
+_NOT_MERGED = re.compile("[^ıß\u0345]+")
 
 
 def read_text(path: StrPath) -> str:
@@ -30,9 +34,8 @@ def read_bytes(path: StrPath) -> bytes:
         raise InputError(path, error.strerror or "cannot be read") from None
 
 
-def decode_text(data: bytes, source: StrPath, encodings: list[str] = _ENCODINGS) -> str:
-    """The text in the first of `encodings` that fits."""
-    text, is_jumbled = _decode(data, encodings)
+def decode_text(data: bytes, source: StrPath) -> str:
+    text, is_jumbled = _decode(data)
     if text is None or is_jumbled or "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1 if text and "\0" in text else None
         cause = "is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8"
@@ -53,7 +56,7 @@ def peek_text(path: StrPath) -> str:
         end = max(head.rfind(b"\n"), head.rfind(b"\r"))
         end = end if end > 0 else head.rfind(b" ")
         head = head[: end - end % 4 if b"\0" in head else end]
-    text = _decode(head, _ENCODINGS)[0]
+    text = _decode(head)[0]
     return "" if text is None or "\0" in text else text
 
 
@@ -64,14 +67,30 @@ def numbered_lines(path: StrPath) -> list[tuple[int, str]]:
 
 
 def canonical(word: str) -> str:
-    """Upper case with composed accents, so that every file spells a word alike."""
-    return unicodedata.normalize("NFC", word.upper().replace("’", "'"))
+    """Upper case with composed accents, so that every file spells a word alike.
+
+    Words that differ in lower case stay apart: Maße is MAẞE, and Turkish kır is KıR. İ is the
+    capital of i, so I is that of ı in a word that has İ, or ı and other small letters.
+    """
+    if word.isascii():
+        return word.upper()
+    word = unicodedata.normalize("NFC", word.replace("’", "'"))
+    if "İ" in word or "ı" in word:
+        word = re.sub(r"\S+", lambda found: _with_turkish_i(found[0]), word)
+    upper = _NOT_MERGED.sub(lambda run: run[0].upper(), unicodedata.normalize("NFD", word))
+    return unicodedata.normalize("NFC", upper.replace("ß", "ẞ").replace("I\u0307", "I"))
 
 
-def _decode(data: bytes, encodings: list[str]) -> tuple[str | None, bool]:
+def _with_turkish_i(word: str) -> str:
+    is_turkish = "İ" in word or ("ı" in word and any(c.islower() for c in word.replace("ı", "")))
+    return word.replace("I", "ı") if is_turkish else word
+
+
+def _decode(data: bytes) -> tuple[str | None, bool]:
     """The text, or None if no encoding fits, and whether it looks like the wrong encoding."""
     from charset_normalizer import from_bytes
 
+    encodings = _declared_encodings(data) or _ENCODINGS
     # No threshold: valid UTF-8 is never passed over for looking odd, as phonetic symbols do.
     matches = from_bytes(data, cp_isolation=encodings, threshold=1e9, preemptive_behaviour=False)
     order = [codecs.lookup(name) for name in (*encodings, "utf_8")]
@@ -80,4 +99,19 @@ def _decode(data: bytes, encodings: list[str]) -> tuple[str | None, bool]:
         return None, False
     if "\r" in (text := str(match)):
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text, match.encoding == "cp1252" and match.chaos > _MOST_CHAOS
+    is_guess = encodings is _ENCODINGS and match.encoding == "cp1252"
+    return text, is_guess and match.chaos > _MOST_CHAOS
+
+
+def _declared_encodings(data: bytes) -> list[str]:
+    """A JSGF header may name an encoding. Editors save as UTF-8 and leave the header as it was."""
+    if not (header := _JSGF_HEADER.match(data)):
+        return []
+    name = header[1].decode().lower()
+    try:
+        name = codecs.lookup("iso2022_jp" if name == "jis" else name).name
+    except LookupError:
+        return []
+    if name.startswith(("utf", "ascii")):
+        return []
+    return [name, "utf_8"] if data.isascii() else ["utf_8", name]

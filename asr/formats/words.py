@@ -2,30 +2,61 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Collection
+from functools import cache
 
 from asr.formats.text import canonical
 
 _UNSPOKEN = re.compile(r"</?S>|<SIL>|(?<=\w)\(\d+\)|[\u00ad\ufeff]")  # A(2) is a pronunciation of A
 _QUOTED = re.compile(r"‘([^‘]*?)’(?!\w)")
-# A tag such as <UNK> or [NOISE] and a number such as 3.5 are single words.
-_WHOLE = re.compile(r"(<[\w-]+>|\[[\w-]+\]|(?<![\w.:])\d+[.:]\d+(?![.:]?\w))")
+_TAG = re.compile(r"(<[\w-]+>|\[[\w-]+\])")  # <UNK> and [NOISE] are single words
+# The marks in A.M, 7:30, 1/2 and 1,000 belong to the word.
+_INNER_MARK = re.compile(r"((?<=[^\W_])\.(?=[^\W_])|(?<=\d)[:/](?=\d)|(?<=\d),(?=\d{3}(?!\d)))")
+_ABBREVIATION = re.compile(r"([^\W\d_]{1,2}\.)+[^\W\d_]")
 _PART_OF_WORDS = "'-_#&%@*·"
 _LOOK_ALIKES = {"’": "'", "‘": "'", "‐": "-", "‑": "-", "\u200b": " "}
 
 
 def split_words(text: str) -> tuple[str, ...]:
-    """Canonical words, without punctuation or sentence marks. DON'T and X-RAY stay whole."""
+    """Canonical words, without punctuation or sentence marks.
+
+    DON'T, X-RAY, A.M. and 7:30 stay whole. The full stop of DR. goes, like any other.
+    """
     text = canonical(_QUOTED.sub(r" \1 ", text))
     if text.replace(" ", "").isalnum():
         return tuple(text.split())
     text = _UNSPOKEN.sub(lambda found: " " if found[0][0] in "<(" else "", text)
     words: list[str] = []
-    for index, piece in enumerate(_WHOLE.split(text)):
+    for index, piece in enumerate(_TAG.split(text)):
         if index % 2:
             words.append(piece)
         else:
-            words += map(_trim, "".join(map(_plain, piece)).replace("--", " ").split())
+            parts = enumerate(_INNER_MARK.split(piece))
+            plain = "".join(part if at % 2 else "".join(map(_plain, part)) for at, part in parts)
+            words += map(_trim, plain.replace("--", " ").split())
     return tuple(canonical(word) for word in words if word)
+
+
+def spelling_in(vocabulary: Collection[str]) -> Callable[[str], str]:
+    """A function from a canonical word to the vocabulary's spelling of it, or else to itself.
+
+    A final dot makes no difference. Nor do ß and ı, if the vocabulary has neither: then it was
+    typed in plain capitals, or stored by a version that wrote them as SS and I.
+    """
+
+    @cache
+    def index() -> tuple[dict[str, str], dict[int, str]]:
+        keeps_apart = any("ı" in word or "ẞ" in word for word in vocabulary)
+        merged = str.maketrans({} if keeps_apart else {"ı": "I", "İ": "I", "ẞ": "SS"})
+        return {word.rstrip(".").translate(merged): word for word in vocabulary}, merged
+
+    def spell(word: str) -> str:
+        if word in vocabulary:
+            return word
+        words, merged = index()
+        return words.get(word.rstrip(".").translate(merged), word)
+
+    return spell
 
 
 def _plain(character: str) -> str:
@@ -38,5 +69,8 @@ def _plain(character: str) -> str:
 
 def _trim(word: str) -> str:
     """Without dashes at its ends, or quotes around it; 'EM and DOGS' keep their apostrophe."""
-    word = word.strip("-")
-    return word.strip("'-") if word.startswith("'") and word.endswith("'") else word
+    if not (word[0] == "-" and word[1:2].isdigit() and word[-1] != "-"):  # a minus sign stays
+        word = word.strip("-")
+    if word.startswith("'") and word.endswith("'"):
+        word = word.strip("'-")
+    return word + "." if _ABBREVIATION.fullmatch(word) else word

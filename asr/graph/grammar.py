@@ -11,7 +11,7 @@ from asr.errors import AsrError, InputError
 from asr.formats.arpa import DATA_MARK, NGramModel, parse_arpa
 from asr.formats.att import TextFst, parse_att
 from asr.formats.symbols import EPSILON
-from asr.formats.text import StrPath, canonical, read_text
+from asr.formats.text import StrPath, canonical, decode_text, read_text
 from asr.graph import ngram
 from asr.graph.binary import to_fst, to_graph
 from asr.graph.compiled import Graph
@@ -22,7 +22,7 @@ from asr.graph.transducer import FINAL, Places, Transducer
 from asr.graph.transducer import OTHER_SPEECH as OTHER_SPEECH
 
 BUILT_IN = ("one-word", "word-loop", "bigram")
-LARGEST_UNZIPPED = 300_000_000  # characters
+LARGEST_UNZIPPED = 300_000_000  # bytes
 
 
 Lists = Mapping[str, Iterable[str] | Mapping[str, object]]
@@ -127,13 +127,13 @@ def _unzip(path: StrPath) -> str:
     import zlib
 
     try:
-        with gzip.open(path, "rt", encoding="utf-8-sig") as file:
-            text = file.read(LARGEST_UNZIPPED + 1)
-    except (OSError, EOFError, UnicodeDecodeError, zlib.error) as error:
-        raise InputError(path, f"is not gzipped UTF-8 text: {error}") from None
-    if len(text) > LARGEST_UNZIPPED:
-        raise InputError(path, f"unpacks to more than {LARGEST_UNZIPPED:,} characters")
-    return text
+        with gzip.open(path) as file:
+            data = file.read(LARGEST_UNZIPPED + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(path, f"is not gzipped text: {error}") from None
+    if len(data) > LARGEST_UNZIPPED:
+        raise InputError(path, f"unpacks to more than {LARGEST_UNZIPPED:,} bytes")
+    return decode_text(data, path)
 
 
 def _places(content: TextFst | Transducer, path: StrPath) -> Places:

@@ -1,6 +1,5 @@
 """Peterson and Barney's measurements, from the course's .npy or .mat file or from a CSV table."""
 
-import csv
 import io
 import pickle
 import unicodedata
@@ -11,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from asr.errors import InputError
-from asr.formats.text import numbered_lines
+from asr.formats.table import heading, parse_table
+from asr.formats.text import read_text
 
 IPA = "iɪɛæʌɑɔʊuɝ"  # phonemes 1 to 10
 SAMPA = ("i", "I", "E", "{", "V", "A", "O", "U", "u", "3'")
@@ -75,29 +75,20 @@ def _measurement(path: Path, fields: dict[str, str], line: int | None) -> list[f
 
 
 def _complete(names: list[str]) -> bool:
-    return "f1" in names and "f2" in names and any(name in names for name in LABEL_NAMES)
+    found = set(map(heading, names))
+    return found >= {"f1", "f2"} and not found.isdisjoint(map(heading, LABEL_NAMES))
 
 
 def _table_rows(path: Path) -> list[Row]:
-    """The rows below the header, whose separator is the one that reveals the column names."""
-
-    def split(text: str, separator: str) -> list[str]:
-        try:
-            fields = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-        except csv.Error:
-            fields = []
-        return [unicodedata.normalize("NFKC", field).strip() for field in fields]
-
-    lines = (line for line in numbered_lines(path) if line[1].strip(',;|\t "'))
-    headers = ((split(text.lower(), mark), mark) for _, text in lines for mark in ",;\t| ")
-    names, separator = next((found for found in headers if _complete(found[0])), ([], ""))
-    if not names:
+    table = parse_table(unicodedata.normalize("NFKC", read_text(path)), _complete)
+    if table.header is None:
         raise InputError(path, f"has no header row; it {NEEDED}")
+    spelled = {heading(name): name for name in LABEL_NAMES}
+    names = [spelled.get(name, name) for name in table.header.cells]
     if any(names.count(name) > 1 for name in ("f1", "f2", "speaker", *LABEL_NAMES)):
         raise InputError(path, "two columns have the same name")
     rows: list[Row] = []
-    for line, text in lines:
-        fields = split(text, separator)
+    for line, fields in table.rows:
         if len(fields) != len(names):
             raise InputError(path, f"has {len(fields)} fields, and the header {len(names)}", line)
         rows.append((dict(zip(names, fields, strict=True)), line))

@@ -79,3 +79,15 @@ def test_round_trip(seed):
     model = NGramModel({g: round(-5 * rng.random(), 6) for g in rng.sample(ngrams, 30)})
     model.backoffs.update({g: round(rng.uniform(-2, 1), 6) for g in list(model.probabilities)[:9]})
     assert parse_arpa(format_arpa(model)) == model
+
+
+@pytest.mark.parametrize("space", "\u00a0\u3000\u2028\x85\x0c")
+def test_only_spaces_and_tabs_separate_fields(space):
+    text = f"\\data\\\nngram 1=2\n\\1-grams:\n-1\ta{space}1\n-2 {space}\n\\end\\\n"
+    model = parse_arpa(text)
+    assert (model.probabilities, model.backoffs) == ({(f"A{space}1",): -1, (space,): -2}, {})
+
+
+def test_irstlm_intermediate_form_is_refused_by_name():
+    with pytest.raises(InputError, match=r"iARPA.*compile-lm"):
+        parse_arpa("iARPA\n\n\\data\\\nngram 1=1\n\\1-grams:\n-1 a\n\\end\\\n")

@@ -6,6 +6,7 @@ import pytest
 
 from asr.errors import InputError
 from asr.formats.lexicon import Pronunciation, canonical_phones, format_lexicon, read_lexicon
+from asr.formats.words import split_words
 
 DIGITS = Path(__file__).parents[2] / "lexicon" / "digits.dict"
 CLEAN = "ONE W AH N\nZERO Z IH R OW\nZERO Z IY R OW\n"
@@ -41,6 +42,10 @@ def spelled(lexicon):
         "#my own words\n; and more\n// and more\n" + CLEAN,
         "My words;\n;\nWord;Pronunciation\nONE;W AH N\nZERO;Z IH R OW\nZERO;Z IY R OW\n",
         'word,phones\n"ONE","W AH N"\nZERO, Z IH R OW\nZERO,Z,IY,R,OW\n,\n',
+        "Notes,Word,Phones,By\nok,one,W AH N,\n,zero,Z IH R OW,me\n,zero,Z IY R OW\nTotal,3",
+        "word\tpronunciation\talternative\tcount\none\tW AH N\t\t7\nzero\tZ IH R OW\tZ IY R OW\t2",
+        "word;IPA;ARPAbet\none;wʌn;W AH N\nzero;zɪɹoʊ;Z IH R OW\nzero;ziɹoʊ;Z IY R OW",
+        "word,phone1,phone2,phone3,phone4\none,W,AH,N,\nzero,Z,IH,R,OW\nzero,Z,IY,R,OW",
         '"ONE"\t"W AH N"\n"ZERO"\t"Z IH R OW"\n"ZERO"\t"Z IY R OW"\n',
     ],
 )
@@ -88,6 +93,11 @@ def test_frame_labels_get_the_lexicon_spelling():
         ("ONE 1.0 W AH N\nTWO -0.7 T UW\n", ":2: a probability"),
         ("ONE\tW AH N\nnew york\tN UW\nTWO\tT UW\n", ":2: 'new york' is several words"),
         ("My digit lexicon\n" + CLEAN, ":1: DIGIT is not a phone"),
+        ("ONE,W AH N,\nTWO,T UW,check this\n", ":2: 'check this' is in a column that has no name"),
+        ("ONE\tW AH N\nA\tEY\tok\n", ":2: 'ok' is in a column"),
+        ("ONE\tW AH N\t12\n", ":1: '12' is in a column"),
+        ("ONE W AH N 0.5\n", ":1: 0.5 is not a phone"),
+        ("word phones notes\nONE W AH N ok\n", ":1: it is not clear"),
         (";;; nothing\n<s> SIL\n", "has no words"),
     ],
 )
@@ -124,3 +134,14 @@ def test_the_digits_need_only_the_labels_of_the_isolated_word_table(corpora):
     assert len(digits["ZERO"]) == 2
     needed = {phone for ways in digits.values() for way in ways for phone in way.phones}
     assert needed <= {row.split()[2] for row in rows}
+
+
+def test_words_with_dots_are_spelled_as_in_transcripts(read):
+    text = "Dr. D AA K\na.m. EY EH M\nu.s Y UW EH S\nweb.de W EH B\nA AH\nA. EY\n.DOT D AA T\n"
+    assert list(read(text)) == [*split_words("Dr. a.m., U.S. web.de a."), "A.", ".DOT"]
+
+
+def test_a_dictionary_in_latin_1(tmp_path):
+    text = ";;; # A notice, (c) 1993\n" + "ABLE  EY1 B AH0 L\n" * 900 + "DÉJÀ  D EY2 JH AA1\n"
+    (tmp_path / "d").write_bytes(text.encode("latin-1"))
+    assert list(read_lexicon(tmp_path / "d")) == ["ABLE", "DÉJÀ"]

@@ -46,3 +46,8 @@ def test_tables_without_a_header(text, rows):
 def test_rows_know_their_lines_and_a_repeated_header_is_no_row():
     rows = parse_table('id,text\na,"one\ntwo"\n\nID,Text\nb,three', has_id).rows
     assert rows == [(2, ["a", "one\ntwo"]), (6, ["b", "three"])]
+
+
+def test_a_row_of_totals_is_no_data():
+    text = "id,text,n\ntotal,one,1\nsum,1.wav,\nTotal:,2 files,3.5\n,Grand total,0:03"
+    assert [row.line for row in parse_table(text, has_id).rows] == [2, 3]

@@ -1,7 +1,7 @@
 import pytest
 
 from asr.errors import InputError
-from asr.formats.text import PEEK, peek_text, read_text
+from asr.formats.text import PEEK, canonical, peek_text, read_text
 
 WESTERN = "été;Größe\ndon’t;niño\n"
 
@@ -33,3 +33,43 @@ def test_other_code_pages_and_binary_data_are_refused(tmp_path, data):
     (tmp_path / "t").write_bytes(data)
     with pytest.raises(InputError, match="save it as UTF-8"):
         read_text(tmp_path / "t")
+
+
+@pytest.mark.parametrize(
+    ("declared", "saved", "word"),
+    [
+        ("ISO8859-1", "latin-1", "numéro"),
+        ("ISO8859-5", "iso8859-5", "да"),
+        ("windows-1254", "cp1254", "ağaç"),
+        ("SJIS", "shift-jis", "はい"),
+        ("JIS", "iso2022-jp", "はい"),
+        ("GB2312", "gb2312", "开灯"),
+        ("ISO8859-1", "utf-8", "numéro"),
+        ("UTF-8", "cp1252", "numéro"),
+        ("unheard-of", "utf-8", "да"),
+        ("hex", "utf-8", "да"),
+    ],
+)
+def test_a_jsgf_header_names_its_encoding(tmp_path, declared, saved, word):
+    text = f"#JSGF V1.0 {declared} xx;\ngrammar g;\npublic <a> = {word};\n"
+    (tmp_path / "t").write_bytes(text.encode(saved))
+    assert read_text(tmp_path / "t") == text
+
+
+def test_letter_case_joins_only_spellings_of_one_word():
+    words = [
+        ["kır", "Kır"],
+        ["kir", "Kir", "KİR", "KIR"],
+        ["iki", "İki", "İKİ", "I\u0307ki", "İki".lower()],
+        ["ışık", "Işık"],
+        ["kitabı", "KİTABI"],
+        ["Maße", "maße", "MAẞE"],
+        ["Masse", "MASSE"],
+        ["οδός", "ΟΔΌΣ"],
+        ["ﬁn", "fin"],
+    ]
+    spellings = [set(map(canonical, ways)) for ways in words]
+    assert all(len(each) == 1 for each in spellings)
+    distinct = set.union(*spellings)
+    assert len(distinct) == len(words)
+    assert set(map(canonical, distinct)) == distinct >= {"IKI", "MAẞE", "KıR"}

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from asr.formats.words import split_words
+from asr.formats.words import spelling_in, split_words
 
 
 @pytest.mark.parametrize(
@@ -19,6 +19,10 @@ from asr.formats.words import split_words
         ("<unk> [noise] lights_on c# 3.5 1,2", "<UNK> [NOISE] LIGHTS_ON C# 3.5 1 2"),
         ("one\u00a0two\u200bthree\tfo\u00adur", "ONE TWO THREE FOUR"),
         (" ... ", ""),
+        ("Dr. Zoë's wi-fi, 50% of 70.", "DR ZOË'S WI-FI 50% OF 70"),
+        ("At 7:30pm, or 8 a.m. (U.S time)", "AT 7:30PM OR 8 A.M. U.S. TIME"),
+        ("$1,000.50, -5, 1/2 and/or example.com.", "$1,000.50 -5 1/2 AND OR EXAMPLE.COM"),
+        ("one...two. Three: 4", "ONE TWO THREE 4"),
     ],
 )
 def test_written_text_becomes_spoken_words(text, words):
@@ -26,8 +30,20 @@ def test_written_text_becomes_spoken_words(text, words):
 
 
 def test_splitting_twice_changes_nothing():
-    pieces = [*"ab1 .,:'’‘-()[]<>/\"_é\u0301ßΐ\u00ad", "<s>", "</s>", "<unk>", "(2)"]
+    pieces = [*"ab1 .,:'’‘-()[]<>/\"_é\u0301ßΐıIİ\u00ad", "<s>", "</s>", "<unk>", "(2)"]
     rng = random.Random(0)
     for _ in range(5000):
         words = split_words("".join(rng.choices(pieces, k=rng.randrange(10))))
         assert split_words(" ".join(words)) == words
+
+
+def test_words_are_found_in_a_vocabulary_of_plain_capitals():
+    written = ["Maße", "kır", "İki", "Dr.", "Mr", "new"]
+    spell = spelling_in({"MASSE", "KIR", "İKI", "DR.", "MR"})
+    found = [spell(word) for word in split_words(" ".join(written))]
+    assert found == ["MASSE", "KIR", "İKI", "DR.", "MR", "NEW"]
+    assert spell("MR.") == "MR"
+
+
+def test_a_vocabulary_that_keeps_letters_apart_is_taken_at_its_word():
+    assert spelling_in({"MASSE", "STRAẞE"})("MAẞE") == "MAẞE"
