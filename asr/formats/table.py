@@ -79,7 +79,8 @@ def _first_separator(line: str) -> str:
     if not (found := _AFTER_FIRST_CELL.match(line)):
         return ""
     mark, following = found.groups()
-    if "\t" in line.strip() and following != "\t":  # between tabs, a cell may hold anything
+    is_padding = following == "\t" and line.count(mark + "\t") > 1  # as in `1,<TAB>2,<TAB>3`
+    if "\t" in line.strip() and not is_padding:  # between tabs, a cell may hold anything
         return "\t"
     return mark or (following and SPACE)
 

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection
-from functools import cache
+from collections.abc import Collection
+from functools import cached_property
 
 from asr.formats.text import canonical
 
@@ -37,26 +37,30 @@ def split_words(text: str) -> tuple[str, ...]:
     return tuple(canonical(word) for word in words if word)
 
 
-def spelling_in(vocabulary: Collection[str]) -> Callable[[str], str]:
-    """A function from a canonical word to the vocabulary's spelling of it, or else to itself.
+class Spelling:
+    """Turns a canonical word into a vocabulary's spelling of it, and leaves others as they are.
 
     A final dot makes no difference. Nor do ß and ı, if the vocabulary has neither: then it was
     typed in plain capitals, or stored by a version that wrote them as SS and I.
     """
 
-    @cache
-    def index() -> tuple[dict[str, str], dict[int, str]]:
-        keeps_apart = any("ı" in word or "ẞ" in word for word in vocabulary)
-        merged = str.maketrans({} if keeps_apart else {"ı": "I", "İ": "I", "ẞ": "SS"})
-        return {word.rstrip(".").translate(merged): word for word in vocabulary}, merged
+    def __init__(self, vocabulary: Collection[str]) -> None:
+        self.vocabulary = vocabulary
 
-    def spell(word: str) -> str:
-        if word in vocabulary:
-            return word
-        words, merged = index()
-        return words.get(word.rstrip(".").translate(merged), word)
+    def __call__(self, word: str) -> str:
+        return word if word in self.vocabulary else self._loose.get(self._key(word), word)
 
-    return spell
+    @cached_property
+    def _loose(self) -> dict[str, str]:
+        return {self._key(word): word for word in self.vocabulary}
+
+    @cached_property
+    def _merged(self) -> dict[int, str]:
+        keeps_apart = any("ı" in word or "ẞ" in word for word in self.vocabulary)
+        return {} if keeps_apart else str.maketrans({"ı": "I", "İ": "I", "ẞ": "SS"})
+
+    def _key(self, word: str) -> str:
+        return word.rstrip(".").translate(self._merged)
 
 
 def _plain(character: str) -> str:

@@ -4,11 +4,12 @@ import logging
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from asr.formats.lexicon import Lexicon, Pronunciation
+from asr.formats.words import Spelling
 from asr.pronunciation import numerals
 from asr.pronunciation.dictionary import Dictionary
 from asr.pronunciation.readings import (
@@ -92,7 +93,14 @@ class Pronouncer:
         return "cannot pronounce {}: write what is said in letters, or give its phones in a lexicon"
 
     def _listed(self, word: str) -> tuple[Pronunciation, ...]:
-        return next((lexicon[word] for lexicon in self.lexicons if word in lexicon), ())
+        for lexicon, spell in zip(self.lexicons, self._spellings, strict=True):
+            if found := lexicon.get(spell(word)):
+                return found
+        return ()
+
+    @cached_property
+    def _spellings(self) -> list[Spelling]:
+        return [Spelling(lexicon) for lexicon in self.lexicons]
 
     def _own(self, word: str) -> list[Phones]:
         return [entry.phones for entry in self._listed(word) or self._listed(plain(word))]

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from asr.formats.words import spelling_in, split_words
+from asr.formats.words import Spelling, split_words
 
 
 @pytest.mark.parametrize(
@@ -39,11 +39,11 @@ def test_splitting_twice_changes_nothing():
 
 def test_words_are_found_in_a_vocabulary_of_plain_capitals():
     written = ["Maße", "kır", "İki", "Dr.", "Mr", "new"]
-    spell = spelling_in({"MASSE", "KIR", "İKI", "DR.", "MR"})
+    spell = Spelling({"MASSE", "KIR", "İKI", "DR.", "MR"})
     found = [spell(word) for word in split_words(" ".join(written))]
     assert found == ["MASSE", "KIR", "İKI", "DR.", "MR", "NEW"]
     assert spell("MR.") == "MR"
 
 
 def test_a_vocabulary_that_keeps_letters_apart_is_taken_at_its_word():
-    assert spelling_in({"MASSE", "STRAẞE"})("MAẞE") == "MAẞE"
+    assert Spelling({"MASSE", "STRAẞE"})("MAẞE") == "MAẞE"
