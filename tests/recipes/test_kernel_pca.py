@@ -7,7 +7,14 @@ from sklearn.metrics.pairwise import rbf_kernel
 from recipes.concentric.kernel_pca import KernelPca
 
 
-def test_centred_matches_scikit_learn_on_old_and_new_points(blobs, rng):
+@pytest.fixture
+def blobs():
+    rng = np.random.default_rng(0)
+    return np.concatenate([rng.normal(centre, 1, (60, 3)) for centre in (0, 4, [2, 6, -3])])
+
+
+def test_centred_matches_scikit_learn_on_old_and_new_points(blobs):
+    rng = np.random.default_rng(1)
     ours = KernelPca.fit(blobs, 3, width=4)
     oracle = KernelPCA(3, kernel="rbf", gamma=1 / 16, eigen_solver="dense").fit(blobs)
     points = np.vstack([blobs, rng.normal(size=(9, 3))])
@@ -23,7 +30,8 @@ def test_uncentred_features_give_the_best_low_rank_kernel(blobs):
 
 
 @pytest.mark.parametrize("centred", [False, True])
-def test_the_order_of_the_points_does_not_matter(blobs, rng, centred):
+def test_the_order_of_the_points_does_not_matter(blobs, centred):
+    rng = np.random.default_rng(1)
     fits = [KernelPca.fit(p, 3, width=4, centred=centred) for p in (blobs, rng.permutation(blobs))]
     assert_allclose(fits[0].transform(blobs), fits[1].transform(blobs), atol=1e-9)
 
