@@ -4,43 +4,61 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
+from findings import compare_methods, explain_mistakes, list_mistakes, summary
+from methods import describe_data, describe_methods, give_instructions
+from pictures import show_confusions, show_costs, show_transducers
+from systems import System, Table, build
 from tables import DIGITS, make_tables
 
-import asr
 from asr.acoustic import BACKENDS
 from asr.corpus.download import SOURCES, fetch
-from asr.corpus.inputs import ArcFile, Frames, gather, of_kind
-from asr.errors import AsrError, InputError
-from asr.evaluation import References, evaluate, references
-from asr.formats.output import file_for_id, make_folder
-from asr.graph.compose import weighted
-from asr.graph.folder import write_folder
-from asr.models.model import Model
-from asr.pipeline.export import write_arc_files
-from asr.report.error_table import Row, backend_option, show_errors, timed
+from asr.corpus.inputs import Frames, gather, of_kind
+from asr.errors import InputError
+from asr.evaluation import references
+from asr.report.error_table import Row, backend_option, show_errors
 from asr.report.experiment import Experiment, recipe
 
 
-def read_test(table: Path) -> tuple[list[Frames], References]:
+def read_test(path: Path) -> Table:
     """The words are in a `.ref` file beside the table, or else are two of each digit, in order."""
-    sentences = of_kind(gather([table]), Frames, "a test needs a frame table")
-    if (words := table.with_suffix(".ref")).is_file():
-        return sentences, references(sentences, words)
+    sentences = of_kind(gather([path]), Frames, "a test needs a frame table")
+    if (words := path.with_suffix(".ref")).is_file():
+        return Table(path, sentences, references(sentences, words))
     if len(sentences) != 2 * len(DIGITS):
-        raise InputError(table, f"write each sentence's number and word in {words}")
-    return sentences, {s.id: (DIGITS[at // 2],) for at, s in enumerate(sentences)}
+        raise InputError(path, f"write each sentence's number and word in {words}")
+    return Table(path, sentences, {s.id: (DIGITS[at // 2],) for at, s in enumerate(sentences)})
 
 
-def write_graph(model: Model, folder: Path) -> None:
-    grammar = model.read_grammar(model.grammar).fst
-    grammar = weighted(grammar, model.language_weight, model.word_penalty)
-    write_folder(folder, model.composer(), grammar, model.words, model.front_end.frame_seconds)
-
-
-def write_arcs(model: Model, sentences: Sequence[Frames], folder: Path) -> list[ArcFile]:
-    if failures := write_arc_files(model, make_folder(folder), sentences):
-        raise AsrError(failures[0][1])
-    return [ArcFile(s.id, str(file_for_id(folder, s.id, ".arcs"))) for s in sentences]
+def write_report(
+    experiment: Experiment, systems: Sequence[System], training: Table, tests: Sequence[Table]
+) -> None:
+    """The largest test says most, so the discussion is about that one."""
+    largest = max(tests, key=lambda test: len(test.sentences))
+    name = largest.path.stem
+    experiment.say(summary(systems, name))
+    experiment.heading("How to run it")
+    give_instructions(experiment, systems[0].backend, training, tests[0])
+    experiment.heading("The data")
+    describe_data(experiment, training, tests)
+    experiment.heading("The acoustic models")
+    describe_methods(experiment, systems)
+    experiment.heading("The recognizer")
+    experiment.say(
+        "A sentence's costs are written as an acceptor, with a state between frames and an arc for "
+        "each label. It is composed with three transducers, and the shortest path is the answer."
+    )
+    show_transducers(experiment, systems)
+    stems = [test.path.stem for test in tests]
+    rows = [Row(t, one.backend, one.scores[t], one.seconds) for t in stems for one in systems]
+    show_errors(experiment, rows)
+    experiment.heading("The methods compared")
+    compare_methods(experiment, systems, name)
+    experiment.heading("Mistakes")
+    show_confusions(experiment, systems, name)
+    explain_mistakes(experiment, systems, training, name)
+    list_mistakes(experiment, systems)
+    experiment.heading("One sentence, frame by frame")
+    show_costs(experiment, systems, largest)
 
 
 @recipe("isolated_digits")
@@ -59,27 +77,13 @@ def main(
         click.echo("Making tables from AN4", err=True)
         train, tests = make_tables(fetch("an4"), experiment.folder, experiment.seed)
         experiment.say(f"The tables are model-labelled, and cut from {SOURCES['an4'].credit}.")
-    trials, rows = {table.stem: read_test(table) for table in tests}, []
-    for backend in backends:
-        path, folder = experiment.folder / f"{backend}.model", experiment.folder / backend
-        click.echo(f"Training {path}", err=True)
-        trained, seconds = timed(asr.train, train, backend, seed=experiment.seed, output=path)
-        write_graph(trained.model, folder / "graph")
-        # From here on, only the files count: arcs, composed with the graph, then the best path.
-        recognizer = asr.Recognizer(trained.model, graph=folder / "graph", engine="openfst")
-        for name, (sentences, truths) in trials.items():
-            arcs = write_arcs(trained.model, sentences, folder / f"{name}-arcs")
-            rows.append(Row(name, backend, evaluate(recognizer, arcs, truths).score, seconds))
-    show_errors(experiment, sorted(rows, key=lambda row: row.task))
-    experiment.heading("Mistakes")
-    experiment.table(
-        ["test", "backend", "sentence", "said", "heard"],
-        [
-            [row.task, row.backend, s.id, " ".join(s.reference), " ".join(s.hypothesis)]
-            for row in rows
-            for s in row.score.wrong
-        ],
-    )
+    tables = [read_test(path) for path in tests]
+    training = Table(train, of_kind(gather([train]), Frames, "training needs a frame table"), {})
+    systems = []
+    for backend in dict.fromkeys(backends):
+        click.echo(f"Training {backend}", err=True)
+        systems.append(build(backend, training, tables, experiment.folder, experiment.seed))
+    write_report(experiment, systems, training, tables)
 
 
 if __name__ == "__main__":
