@@ -3,34 +3,47 @@
 import shutil
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from systems import System, Table, write_graph
 
 from asr.cli.draw import draw
+from asr.formats.lexicon import SILENCE
 from asr.report.confusion import confusion_matrix
 from asr.report.experiment import Experiment
 
+DRAWN_WORDS = ("TWO", "EIGHT")
 TRANSDUCERS = {
-    "duration": "**Duration** turns a run of one label into one phone. A self-loop's chance is "
-    "learned from that phone's mean length in the training table.",
+    "duration": "**Duration** turns a run of one label into one phone. A phone's chain of states "
+    "sets its shortest length, and the self-loops' chances are learned from the training table.",
     "pronunciation": "**Pronunciation** turns phones into words, with optional silence around "
     "them. A word is written on its first phone.",
-    "grammar": "**Grammar** allows exactly one word, and favours none.",
+    "grammar": "**Grammar** allows exactly one word, and gives every word the same cost.",
 }
 
 
 def show_transducers(experiment: Experiment, systems: Sequence[System]) -> None:
-    simplest = min(systems, key=lambda system: len(system.model.scorer.labels))
-    form, folder = "svg" if shutil.which("dot") else "dot", f"{simplest.backend}/graph"
-    write_graph(simplest.model, experiment.folder / folder, form)
+    """For two words only, since the whole machines are too tangled to read."""
+    system = min(systems, key=lambda system: len(system.model.scorer.labels))
+    lexicon = {word: system.model.lexicon[word] for word in DRAWN_WORDS}
+    phones = {
+        SILENCE,
+        *(phone for ways in lexicon.values() for way in ways for phone in way.phones),
+    }
+    topology = {phone: own for phone, own in system.model.topology.items() if phone in phones}
+    form = "svg" if shutil.which("dot") else "dot"
+    model = replace(system.model, lexicon=lexicon, topology=topology)
+    write_graph(model, experiment.folder / "two-words", form)
     experiment.say(
-        f"These are the transducers of `{simplest.backend}`. An arc reads `input:output/cost`."
-        + " Install Graphviz to have them drawn here." * (form == "dot")
+        f"Here are the transducers of `{system.backend}`, for just {' and '.join(DRAWN_WORDS)}. "
+        "An arc reads `input:output/cost`, and `<eps>` is nothing."
+        + " Install Graphviz to have them drawn here."
+        * (form == "dot")
     )
     for name, description in TRANSDUCERS.items():
-        experiment.say(description)
-        experiment.say("!" * (form == "svg") + f"[The {name} transducer]({folder}/{name}.{form})")
+        experiment.say(f"{description} [The whole one]({system.backend}/graph/{name}.txt).")
+        experiment.say("!" * (form == "svg") + f"[The {name} transducer](two-words/{name}.{form})")
 
 
 def show_costs(experiment: Experiment, systems: Sequence[System], test: Table) -> None:
