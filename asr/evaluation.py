@@ -68,7 +68,7 @@ def clip_of(recognizer: Recognizer, item: Input, result: Result) -> Clip | None:
         clip = Clip(read_input(model, item), model.listener.rate, result.words)
     except AsrError:
         return None
-    with suppress(AsrError):  # phones need pynini, and the page does not
+    with suppress(AsrError):  # the page is of use without the phones too
         [alignment] = align_inputs(model, [(item, [word.word for word in result.words])])
         clip = clip._replace(phones=alignment.phones)
     return clip

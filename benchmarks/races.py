@@ -75,7 +75,9 @@ def train_fsdd(bench: Bench) -> Iterator[Row]:
 def search_alone(bench: Bench) -> Iterator[Row]:
     """The same graph and costs. Building pynini's input is not counted; preparing ours is."""
     _need("pynini")
-    from asr.search.openfst import OpenFstSearch, frame_acceptor, pynini
+    import pynini
+
+    from asr.search.openfst import OpenFstSearch, frame_acceptor
 
     model, utterances = load_model(bench.model("fsdd")), [*bench.fsdd[1], *bench.fsdd[0]]
     scored = score(model, [read_input(model, utterance) for utterance in utterances])

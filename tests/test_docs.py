@@ -38,7 +38,6 @@ def each(pages):
 
 @each(page for page in PAGES if any(kind in RUNNERS for kind, _ in blocks(page)))
 def test_the_examples_run(page, tmp_path):
-    pytest.importorskip("pynini")
     scripts = "".join(code for kind, code in blocks(page) if kind == "sh")
     for program in {"bash", *re.findall(r"(?:^|\| )(fst[a-z]+|dot|sox) ", scripts, re.M)}:
         if not shutil.which(program):

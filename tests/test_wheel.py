@@ -79,7 +79,6 @@ def test_it_recognizes_a_real_recording(installed, corpora):
 
 
 def test_it_trains_on_a_table_with_the_packaged_lexicon(installed, corpora):
-    pytest.importorskip("pynini")
     installed("train", corpora / "isoword/train.ascii", "-o", "m", "--backend", "gaussian")
     heard = installed("decode", "-m", "m", corpora / "isoword/test.ascii").split()[1::2]
     said = (corpora / "isoword/test.ref").read_text().split()[1::2]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -10,13 +11,15 @@ from typing import NamedTuple
 
 from asr.errors import AsrError, InputError
 from asr.formats.output import atomic_write, make_folder, write_text
-from asr.formats.symbols import format_symbols, read_symbols
+from asr.formats.symbols import EPSILON, format_symbols, read_symbols
 from asr.formats.text import StrPath, read_text
 from asr.frontend.spectra import HOP_SECONDS
-from asr.graph.binary import to_fst, to_graph
+from asr.graph.binary import to_fst, to_graph, trimmed
+from asr.graph.binding import Fst, arcsort
 from asr.graph.compiled import Graph
 from asr.graph.compose import Composer, compose
-from asr.graph.openfst import check_no_negative_cycle, format_fst, pynini, read_fst, symbol_table
+from asr.graph.cycles import check_no_negative_cycle
+from asr.graph.openfst import format_fst, read_fst
 
 PARTS, WHOLE = ("duration.txt", "pronunciation.txt", "grammar.txt"), "recognizer.txt"
 NOTES = "graph.json"  # the frame length, and digests that tell which files were edited
@@ -33,7 +36,7 @@ class GraphFolder(NamedTuple):
 def write_folder(
     path: StrPath,
     composer: Composer,
-    grammar: "pynini.Fst",
+    grammar: Fst,
     words: Sequence[str],
     frame_seconds: float,
     drawing: str | None = None,
@@ -45,19 +48,19 @@ def write_folder(
     if edited := ", ".join(sorted(_edited(folder, _read_notes(folder / NOTES)[1]))):
         raise InputError(path, f"your own {edited} would be lost; choose another folder")
     machines = (
-        (composer.durations, phones, phones),
-        (composer.pronunciations, phones, words),
-        (grammar, words, words),
-        (to_fst(composer.compose(grammar)), phones, words),
+        (to_graph(composer.durations), phones, phones),
+        (to_graph(composer.pronunciations), phones, words),
+        (to_graph(grammar), words, words),
+        (composer.compose(grammar), phones, words),
     )
     write_text(folder / "phones.syms", format_symbols(phones))
     write_text(folder / "words.syms", format_symbols(words))
-    for name, (fst, inputs, outputs) in zip((*PARTS, WHOLE), machines, strict=True):
-        write_text(folder / name, format_fst(fst, inputs, outputs))
-        if drawing and fst.num_states() > MOST_DRAWN_STATES:
+    for name, (graph, inputs, outputs) in zip((*PARTS, WHOLE), machines, strict=True):
+        write_text(folder / name, format_fst(graph, inputs, outputs))
+        if drawing and len(graph.finals) > MOST_DRAWN_STATES:
             undrawn.append(name)
         elif drawing:
-            _draw(fst, inputs, outputs, (folder / name).with_suffix(f".{drawing}"))
+            _draw(graph, inputs, outputs, (folder / name).with_suffix(f".{drawing}"))
     digests = {name: _digest(folder / name) for name in (*PARTS, WHOLE)}
     write_text(folder / NOTES, json.dumps({"frame_seconds": frame_seconds, "digests": digests}))
     return undrawn
@@ -74,15 +77,14 @@ def read_folder(path: StrPath) -> GraphFolder:
         raise InputError(path, f"both {WHOLE} and {others} were edited; remove the one not meant")
     complete = all((folder / name).exists() for name in PARTS)
     if (folder / WHOLE).exists() and (WHOLE in edited or not complete):
-        fst = read_fst(folder / WHOLE, phones, words)
-    else:
-        durations = read_fst(folder / PARTS[0], phones, phones).arcsort("olabel")
-        pronunciations = read_fst(folder / PARTS[1], phones, words).arcsort("olabel")
-        fst = to_fst(compose(durations, pronunciations, read_fst(folder / PARTS[2], words)))
-        if not fst.copy().connect().num_states():
-            raise InputError(path, "its three transducers have no path in common")
-        check_no_negative_cycle(fst, path)
-    return GraphFolder(to_graph(fst), phones, words, frame_seconds)
+        return GraphFolder(read_fst(folder / WHOLE, phones, words), phones, words, frame_seconds)
+    durations = arcsort(to_fst(read_fst(folder / PARTS[0], phones, phones)), "olabel")
+    pronunciations = arcsort(to_fst(read_fst(folder / PARTS[1], phones, words)), "olabel")
+    grammar = to_fst(read_fst(folder / PARTS[2], words))
+    if (graph := trimmed(compose(durations, pronunciations, grammar))) is None:
+        raise InputError(path, "its three transducers have no path in common")
+    check_no_negative_cycle(graph, path)
+    return GraphFolder(graph, phones, words, frame_seconds)
 
 
 def _edited(folder: Path, digests: dict[str, str]) -> set[str]:
@@ -106,14 +108,28 @@ def _digest(path: Path) -> str:
     return hashlib.sha256(" ".join(read_text(path).split()).encode()).hexdigest()
 
 
-def _draw(fst: "pynini.Fst", inputs: Sequence[str], outputs: Sequence[str], path: Path) -> None:
-    from tempfile import TemporaryDirectory
+def _dot(graph: Graph, inputs: Sequence[str], outputs: Sequence[str]) -> str:
+    """Graphviz's text for a picture in the style of `fstdraw`."""
 
-    with TemporaryDirectory() as scratch:
-        source = Path(scratch, "machine.dot")
-        symbols = {"isymbols": symbol_table(inputs), "osymbols": symbol_table(outputs)}
-        fst.draw(source, portrait=True, width=200, height=200, precision=3, **symbols)
-        picture = source.read_bytes()
+    def label(text: object, cost: float) -> str:
+        escaped = str(text).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+        return f'label="{escaped}/{cost:.3g}"' if 0 < abs(cost) < math.inf else f'label="{escaped}"'
+
+    lines = ["digraph FST {", "rankdir=LR"]
+    for state, cost in enumerate(graph.finals):
+        shape = "doublecircle" if cost < math.inf else "circle"
+        style = "bold" if state == graph.start else "solid"
+        lines.append(f"{state} [{label(state, cost)}, shape={shape}, style={style}]")
+    inputs, outputs = [EPSILON, *inputs], [EPSILON, *outputs]
+    for source, target, read, written, cost in zip(
+        graph.sources, graph.targets, graph.labels, graph.words, graph.costs, strict=True
+    ):
+        lines.append(f"{source} -> {target} [{label(f'{inputs[read]}:{outputs[written]}', cost)}]")
+    return "\n".join([*lines, "}\n"])
+
+
+def _draw(graph: Graph, inputs: Sequence[str], outputs: Sequence[str], path: Path) -> None:
+    picture = _dot(graph, inputs, outputs).encode()
     if path.suffix != ".dot":
         command = ["dot", f"-T{path.suffix[1:]}"]
         picture = subprocess.run(command, input=picture, capture_output=True, check=True).stdout

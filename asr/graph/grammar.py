@@ -13,10 +13,11 @@ from asr.formats.att import TextFst, parse_att
 from asr.formats.symbols import EPSILON
 from asr.formats.text import StrPath, canonical, decode_text, read_text
 from asr.graph import ngram
-from asr.graph.binary import to_fst, to_graph
+from asr.graph.binary import to_fst, trimmed
+from asr.graph.binding import Fst, arcsort
 from asr.graph.compiled import Graph
 from asr.graph.meaning import Interpreter
-from asr.graph.openfst import compile_text, make_fst, pynini, symbol_ids
+from asr.graph.openfst import compile_text, symbol_ids
 from asr.graph.simplify import simplify
 from asr.graph.transducer import FINAL, Places, Transducer
 from asr.graph.transducer import OTHER_SPEECH as OTHER_SPEECH
@@ -38,9 +39,9 @@ class Grammar:
     meaning: Interpreter = field(default_factory=Interpreter)
 
     @property
-    def fst(self) -> pynini.Fst:
+    def fst(self) -> Fst:
         """The acceptor as OpenFst holds it, sorted by label."""
-        return to_fst(self.acceptor).arcsort()
+        return arcsort(to_fst(self.acceptor))
 
     def tags(self, words: Sequence[str]) -> tuple[str, ...]:
         """The JSGF tags on the cheapest parse of a sentence, in order."""
@@ -75,7 +76,7 @@ class GrammarSource:
             file, line = next(place for word, place in places.items() if word in missing)
             raise InputError(file, refusal(sorted(missing)), line)
         if isinstance(content, TextFst):
-            return Grammar(to_graph(simplify(compile_text(content, path, words), path)), words)
+            return Grammar(simplify(compile_text(content, path, words), path), words)
         return _from_transducer(content, words, path)
 
 
@@ -155,16 +156,14 @@ def _from_ngrams(model: NGramModel, words: Sequence[str], source: StrPath) -> Gr
     if missing:
         message = "%s: left out %d word(s) that the lexicon lacks: %s"
         logging.getLogger("asr").warning(message, source, len(missing), " ".join(missing))
-    fst = ngram.acceptor(model, words)
-    if fst.num_states() == 0:
+    if (acceptor := ngram.acceptor(model, words)) is None:
         raise InputError(source, "no sentence can end; the model needs a probability for </s>")
-    return Grammar(to_graph(fst), words)
+    return Grammar(acceptor, words)
 
 
 def _from_transducer(transducer: Transducer, words: Sequence[str], source: StrPath) -> Grammar:
     ids = {None: 0} | symbol_ids(words)
-    arcs = ((a.source, a.target, ids[a.word], ids[a.word], a.cost) for a in transducer.arcs)
-    fst = make_fst(arcs, {FINAL: 0.0}).connect()
-    if fst.num_states() == 0:
+    arcs = [(a.source, a.target, ids[a.word], ids[a.word], a.cost) for a in transducer.arcs]
+    if (acceptor := trimmed(Graph.of_arcs(arcs, {FINAL: 0.0}))) is None:
         raise InputError(source, "allows no sentence: every path meets <VOID> or recurs for ever")
-    return Grammar(to_graph(simplify(fst, source)), words, Interpreter(transducer.arcs))
+    return Grammar(simplify(acceptor, source), words, Interpreter(transducer.arcs))

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from asr.formats.arpa import END, IMPOSSIBLE, START, NGram, NGramModel
-from asr.graph.openfst import Arc, make_fst, pynini, symbol_ids
+from asr.graph.binary import trimmed
+from asr.graph.compiled import Graph
+from asr.graph.openfst import symbol_ids
 
 DISCOUNT = 0.75  # taken from each pair's count; chosen on held-out speakers of AN4's training set
 UNIGRAM_PRIOR = 1.0  # added to each word's count, so that unseen words are possible
@@ -36,11 +38,12 @@ def estimate_bigram(transcripts: Iterable[Sequence[str]], vocabulary: Iterable[s
     return NGramModel(probabilities, {(history,): math.log10(spared[history]) for history in seen})
 
 
-def acceptor(model: NGramModel, words: Sequence[str]) -> pynini.Fst:
+def acceptor(model: NGramModel, words: Sequence[str]) -> Graph | None:
     """One state a history, with an epsilon arc that backs off to a shorter history.
 
     N-grams with a word that is not in `words` are left out. A path may back off although the
     longer n-gram exists, so a sentence's cost can be below the model's, never above it.
+    Returns None if no sentence can end.
     """
     ids = symbol_ids(words)
     ngrams = {
@@ -61,7 +64,9 @@ def acceptor(model: NGramModel, words: Sequence[str]) -> pynini.Fst:
     def backoff(history: NGram) -> float:
         return _cost(model.backoffs.get(history, 0.0)) if len(history) <= longest_history else 0.0
 
-    def arc(source: int, label: int, cost: float, history: NGram) -> Arc:
+    def arc(
+        source: int, label: int, cost: float, history: NGram
+    ) -> tuple[int, int, int, int, float]:
         while history not in states:  # nothing follows it, so back off at once
             cost, history = cost + backoff(history), history[1:]
         return source, states[history], label, label, cost
@@ -75,7 +80,7 @@ def acceptor(model: NGramModel, words: Sequence[str]) -> pynini.Fst:
             finals[states[ngram[:-1]]] = _cost(probability)
         elif ngram[-1] != START:
             arcs.append(arc(states[ngram[:-1]], ids[ngram[-1]], _cost(probability), ngram))
-    return make_fst(arcs, finals).connect().arcsort()
+    return trimmed(Graph.of_arcs(arcs, finals)) if finals else None
 
 
 def _cost(log10: float) -> float:

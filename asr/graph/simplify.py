@@ -1,82 +1,117 @@
 """Making a user's acceptor smaller, by steps that always end and cannot make it explode."""
 
+import math
 from collections import defaultdict
+
+import numpy as np
 
 from asr.errors import InputError
 from asr.formats.text import StrPath
-from asr.graph.openfst import make_fst, pynini
+from asr.graph import binding
+from asr.graph.binary import to_fst, to_graph
+from asr.graph.compiled import Graph
+from asr.graph.cycles import has_cycle
 
 MOST_ARCS = 2_000_000
 
 
-def simplify(fst: pynini.Fst, source: StrPath) -> pynini.Fst:
+def simplify(acceptor: Graph, source: StrPath) -> Graph:
     """The same sentences at the same costs, with no cycle of epsilons."""
-    return _minimized(_with_few_epsilons(fst.copy().connect(), source)).arcsort()
+    acceptor = _with_few_epsilons(acceptor, source)
+    smaller = minimized(acceptor, _budget(acceptor))
+    return acceptor if smaller is None else min(smaller, acceptor, key=_size)
 
 
-def _with_few_epsilons(fst: pynini.Fst, source: StrPath) -> pynini.Fst:
+def minimized(acceptor: Graph, budget: int) -> Graph | None:
+    """Shares sentences' beginnings and endings; None if that would visit over `budget` arcs.
+
+    Label and cost count as one symbol, because weighted determinization need not end. OpenFst's
+    `minimize` takes other acceptors than deterministic ones too, but can change their sentences.
+    """
+    symbols: dict[tuple[int, float], int] = {}
+    leaving: list[list[tuple[int, int]]] = [[] for _ in range(len(acceptor.finals) + 1)]
+    columns = acceptor.sources, acceptor.targets, acceptor.labels, acceptor.costs
+    arcs = list(zip(*(column.tolist() for column in columns), strict=True))
+    end = len(acceptor.finals)  # a final cost becomes an arc to this state, with the label -1
+    arcs += [
+        (s, end, -1, cost) for s, cost in enumerate(acceptor.finals.tolist()) if cost < math.inf
+    ]
+    for source, target, label, cost in arcs:
+        leaving[source].append((symbols.setdefault((label, cost), len(symbols) + 1), target))
+    if (deterministic := _determinized(leaving, acceptor.start, end, budget)) is None:
+        return None
+    graph = to_graph(binding.minimize(to_fst(deterministic)))
+    labels, costs = np.array(list(symbols))[graph.labels - 1].T
+    finals, kept = np.full(len(graph.finals), np.inf, np.float32), labels >= 0
+    np.minimum.at(finals, graph.sources[~kept], costs[~kept])
+    labels, costs = labels[kept].astype(np.int32), costs[kept].astype(np.float32)
+    decoded = Graph(
+        graph.sources[kept], graph.targets[kept], labels, labels, costs, finals, graph.start
+    )
+    return to_graph(binding.connect(to_fst(decoded)))
+
+
+def _determinized(
+    leaving: list[list[tuple[int, int]]], start: int, end: int, budget: int
+) -> Graph | None:
+    """The subset construction. OpenFst's own cannot be stopped when it explodes."""
+    subsets = [frozenset([start]), frozenset([end])]
+    numbers = {subset: number for number, subset in enumerate(subsets)}
+    arcs = []
+    for number, subset in enumerate(subsets):
+        targets = defaultdict(set)
+        for state in subset:
+            budget -= len(leaving[state])
+            for symbol, target in leaving[state]:
+                targets[symbol].add(target)
+        if budget < 0:
+            return None
+        for symbol, states in targets.items():
+            if (onward := frozenset(states)) not in numbers:
+                numbers[onward] = len(subsets)
+                subsets.append(onward)
+            arcs.append((number, numbers[onward], symbol, symbol, 0.0))
+    return Graph.of_arcs(arcs, {1: 0.0})
+
+
+def _with_few_epsilons(acceptor: Graph, source: StrPath) -> Graph:
     """Epsilons stay if removing them would more than double the arcs, as in a back-off model."""
-    epsilons = [[arc.nextstate for arc in fst.arcs(s) if not arc.ilabel] for s in fst.states()]
-    skeleton = make_fst(((s, t, 0, 0, 0.0) for s, ends in enumerate(epsilons) for t in ends), {})
-    cyclic = skeleton.properties(pynini.CYCLIC, True) == pynini.CYCLIC
-    if _closures_fit(fst, epsilons, MOST_ARCS if cyclic else _budget(fst)):
-        without = pynini.rmepsilon(fst)
-        return without if cyclic or _size(without) <= 2 * _size(fst) else fst
+    empty = acceptor.labels == 0
+    sources, targets = acceptor.sources[empty].tolist(), acceptor.targets[empty].tolist()
+    cyclic = has_cycle(sources, targets)
+    if _closures_fit(acceptor, sources, targets, MOST_ARCS if cyclic else _budget(acceptor)):
+        without = to_graph(binding.rmepsilon(to_fst(acceptor)))
+        return without if cyclic or len(without.costs) <= 2 * len(acceptor.costs) else acceptor
     if cyclic:
         cause = f"removing its cycles of empty steps would take more than {MOST_ARCS:,} arcs"
         raise InputError(source, cause)
-    return fst
+    return acceptor
 
 
-def _minimized(fst: pynini.Fst) -> pynini.Fst:
-    """Shares the beginnings and endings of sentences, where that is cheap and saves arcs.
-
-    Label and cost count as one symbol, because weighted determinization need not end. Do not
-    skip it with `minimize(allow_nondet=True)`, which can change the sentences.
-    """
-    encoder = pynini.EncodeMapper(fst.arc_type(), encode_labels=True, encode_weights=True)
-    encoded = fst.copy().encode(encoder)
-    if not _subsets_fit(encoded, _budget(fst)):
-        return fst
-    return min(pynini.determinize(encoded).minimize().decode(encoder), fst, key=_size)
+def _size(acceptor: Graph) -> tuple[int, int]:
+    """The search graph spells a word out once for each state that the word leads to."""
+    pairs = zip(acceptor.labels.tolist(), acceptor.targets.tolist(), strict=True)
+    return len(set(pairs)), len(acceptor.costs)
 
 
-def _size(fst: pynini.Fst) -> int:
-    return sum(map(fst.num_arcs, fst.states()))
+def _budget(acceptor: Graph) -> int:
+    return 4 * len(acceptor.costs) + 10_000
 
 
-def _budget(fst: pynini.Fst) -> int:
-    return 4 * _size(fst) + 10_000
-
-
-def _closures_fit(fst: pynini.Fst, epsilons: list[list[int]], budget: int) -> bool:
-    """Whether removing epsilons would visit at most `budget` arcs."""
-    for first in fst.states():
+def _closures_fit(acceptor: Graph, sources: list[int], targets: list[int], budget: int) -> bool:
+    """Whether removing these epsilons would visit at most `budget` arcs."""
+    counts = np.bincount(acceptor.sources, minlength=len(acceptor.finals)).tolist()
+    epsilons: list[set[int]] = [set() for _ in counts]
+    for source, target in zip(sources, targets, strict=True):
+        epsilons[source].add(target)
+    for first in range(len(counts)):
         reached, waiting = {first}, [first]
         while waiting:
             state = waiting.pop()
-            budget -= fst.num_arcs(state)
+            budget -= counts[state]
             if budget < 0:
                 return False
-            new = set(epsilons[state]) - reached
+            new = epsilons[state] - reached
             reached |= new
             waiting += new
-    return True
-
-
-def _subsets_fit(fst: pynini.Fst, budget: int) -> bool:
-    """Whether determinizing would visit at most `budget` arcs."""
-    waiting = [frozenset([fst.start()])]
-    reached = set(waiting)
-    while waiting:
-        targets = defaultdict(set)
-        for state in waiting.pop():
-            budget -= fst.num_arcs(state)
-            for arc in fst.arcs(state):
-                targets[arc.ilabel].add(arc.nextstate)
-        if budget < 0:
-            return False
-        new = set(map(frozenset, targets.values())) - reached
-        reached |= new
-        waiting += new
     return True

@@ -17,6 +17,7 @@ from asr.pipeline.results import Alternative, Result, Word
 from asr.pipeline.scoring import Scored
 from asr.search.confidence import Calibration, WordFrames, overall
 from asr.search.engine import Engine, relative
+from asr.search.lattices import LATTICE_SENTENCES, check_count, lattice, n_best
 from asr.search.paths import NO_LABEL, Paths
 
 SHORTEST_SECONDS = 0.08  # of audio that can hold a word
@@ -34,6 +35,9 @@ class DecodeOptions:
     lattices: str | None = None  # a folder to write them to
     confidences: bool = True  # if neither these nor rejection are wanted, they are all 0
     speech_only: bool = False  # even a forced choice passes over what the scorer takes for silence
+
+    def __post_init__(self) -> None:
+        check_count(self.nbest)
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,21 +179,16 @@ class Decoder:
         self, result: Result, costs: np.ndarray, offset: float, wanted: DecodeOptions
     ) -> Result:
         from asr.formats.output import file_for_id, write_text
-        from asr.graph.binary import to_fst
         from asr.graph.openfst import format_fst
-        from asr.search.openfst import sentences
 
-        lattice = self.engine.openfst.lattice(costs, wanted.nbest or 10)
+        found = n_best(self.engine.graph, costs, wanted.nbest or LATTICE_SENTENCES)
+        found = [(words, cost + float(offset)) for words, cost in found]
         if wanted.lattices:
-            whole = to_fst(replace(lattice, finals=lattice.finals + offset))
-            write_text(
-                file_for_id(wanted.lattices, result.id, ".lattice"), format_fst(whole, self.words)
-            )
+            path = file_for_id(wanted.lattices, result.id, ".lattice")
+            write_text(path, format_fst(lattice(found), self.words))
         nbest = [
-            Alternative(
-                " ".join(self.words[word] for word in words), round(cost + float(offset), 3)
-            )
-            for words, cost in (sentences(lattice, wanted.nbest) if wanted.nbest else ())
+            Alternative(" ".join(self.words[word] for word in words), round(cost, 3))
+            for words, cost in found[: wanted.nbest]
         ]
         return replace(result, nbest=tuple(nbest))
 

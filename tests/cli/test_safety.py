@@ -113,12 +113,6 @@ def test_decoding_needs_no_heavy_library(spawn, line):
     assert ("THREE" in output, errors) == (True, "")
 
 
-def test_a_step_that_needs_pynini_says_how_to_get_it(spawn):
-    errors = spawn("decode samples -g one-word", WITHOUT.format("pynini")).communicate()[1]
-    assert errors.startswith("Error: ")
-    assert "conda install" in errors
-
-
 def test_help_needs_no_numpy(spawn):
     assert "decode" in spawn("--help", WITHOUT.format("numpy")).communicate()[0]
 

@@ -10,9 +10,12 @@ from asr.errors import AsrError, InputError
 from asr.formats.arpa import format_arpa
 from asr.formats.lexicon import read_lexicon
 from asr.formats.symbols import read_symbols
+from asr.graph.binary import to_fst
+from asr.graph.compiled import Graph
 from asr.graph.grammar import build_grammar, grammar_words
 from asr.graph.ngram import estimate_bigram
-from asr.graph.openfst import make_fst, pynini, symbol_ids, symbol_table
+from asr.graph.openfst import format_fst, symbol_ids
+from tests.graph.acceptors import sentences
 
 LEXICON = Path(__file__).parents[2] / "lexicon"
 ABC = ["A", "B", "C"]
@@ -29,26 +32,14 @@ def build(tmp_path):
     return build
 
 
-def sentences(fst, words=ABC, longest=LONGEST):
-    """The cost of each short sentence. Listing paths also proves that no epsilons form a cycle."""
-    arcs = [(i, i + 1, n, n, 0) for i in range(longest) for n in range(1, len(words) + 1)]
-    short = pynini.compose(make_fst(arcs, dict.fromkeys(range(longest + 1), 0)), fst)
-    found = {}
-    table = symbol_table(words)
-    if short.num_states():
-        for text, _, weight in short.paths(table, table).items():
-            found[text] = min(float(weight), found.get(text, math.inf))
-    return found
-
-
 def costs(probabilities):
     return pytest.approx({text: -math.log(p) for text, p in probabilities.items()}, abs=1e-5)
 
 
 def test_one_word_and_word_loop():
-    assert sentences(build_grammar("one-word", ABC).fst) == costs(dict.fromkeys(ABC, 1 / 3))
+    assert sentences(build_grammar("one-word", ABC)) == costs(dict.fromkeys(ABC, 1 / 3))
     loop = {" ".join(s): 3**-n for n in (1, 2, 3, 4) for s in itertools.product(ABC, repeat=n)}
-    assert sentences(build_grammar("word-loop", ABC).fst) == costs(loop)
+    assert sentences(build_grammar("word-loop", ABC)) == costs(loop)
     assert build_grammar("word-loop", ABC).tags(["A"]) == ()
 
 
@@ -56,7 +47,7 @@ def test_the_digit_grammar_is_the_word_loop_with_tags():
     words = list(read_lexicon(LEXICON / "digits.dict"))
     grammar = build_grammar(LEXICON / "digits.jsgf", words)
     loop = build_grammar("word-loop", words)
-    assert sentences(grammar.fst, words, 2) == pytest.approx(sentences(loop.fst, words, 2))
+    assert sentences(grammar, 2) == pytest.approx(sentences(loop, 2))
     assert grammar.tags(["NINE", "OH", "ZERO", "TWO"]) == ("9", "0", "0", "2")
 
 
@@ -74,7 +65,7 @@ def test_the_digit_grammar_is_the_word_loop_with_tags():
     ],
 )
 def test_jsgf_sentences_and_costs(build, rules, expected):
-    assert sentences(build(rules).fst) == costs(expected)
+    assert sentences(build(rules)) == costs(expected)
 
 
 def joined(first, second):
@@ -120,7 +111,7 @@ def test_random_jsgf_against_brute_force(build, seed):
     for _ in range(LONGEST + 1):
         expected = joined({(): math.log(3)}, either(joined(loop, expected), end))
     expected = {" ".join(sentence): cost for sentence, cost in expected.items()}
-    assert sentences(build(text).fst) == pytest.approx(expected, abs=1e-4)
+    assert sentences(build(text)) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -150,7 +141,7 @@ def test_imports(build, tmp_path):
         "import <com.one.x>; import <two.*>; public <r> = <x> <y>;",
         "import <com.one.*>; public <r> = <one.x> <two.y>;",
     ):
-        assert list(sentences(build(text).fst)) == ["A B A"]
+        assert list(sentences(build(text))) == ["A B A"]
     for text, message in {
         "import <com.one.y>; public <r> = <y>;": "<y> is not public",
         "import <two.*>; import <three.*>; public <r> = <z>;": "several grammars",
@@ -193,29 +184,29 @@ def test_limits(build):
         build(f"public <r> = {'[' * 5000}a{']' * 5000};")
     with pytest.raises(InputError, match="more than 2,000,000 arcs"):
         build(f"public <r> = ({'[a] ' * 2000})*;")
-    assert set(sentences(build(f"public <r> = {'[' * 900}a{']' * 900};").fst)) == {"", "A"}
+    assert set(sentences(build(f"public <r> = {'[' * 900}a{']' * 900};"))) == {"", "A"}
 
 
 def test_a_state_machine_written_as_rules_does_not_explode(build):
     rules = "".join(f"<r{n}> = a <r{n + 1}> | b <r{n + 1}> | c <r0>;" for n in range(100))
-    assert build(f"public {rules} <r100> = <NULL>;").fst.num_states() == 101
+    assert len(build(f"public {rules} <r100> = <NULL>;").acceptor.finals) == 101
 
 
 def test_att_text_loses_its_epsilon_cycles(build):
     grammar = build("0 1 <eps> 1\n1 0 <eps>\n1 2 a 0.5\n2 3 <eps> -2\n3\n")
-    assert sentences(grammar.fst) == {"A": -0.5}
+    assert sentences(grammar) == {"A": -0.5}
 
 
 def test_back_off_epsilons_are_not_multiplied_out(build):
     words = [f"W{n}" for n in range(1, 301)]
     rows = [f"0 {n} W{n}\n{n} 0 <eps> 1\n{n} {n} W{n}\n" for n in range(1, 301)]
-    fst = build("".join(rows) + "0\n", words).fst
-    assert sum(map(fst.num_arcs, fst.states())) == 900
+    fst = build("".join(rows) + "0\n", words).acceptor
+    assert len(fst.costs) == 900
 
 
 def test_an_ngram_model_drops_missing_words_and_says_so(caplog):
     grammar = build_grammar("bigram", ["B", "OTHER"], bigram=BIGRAM)
-    assert set(sentences(grammar.fst, ["B", "OTHER"], 2)) == {"", "B", "B B"}
+    assert set(sentences(grammar, 2)) == {"", "B", "B B"}
     assert "2 word(s) that the lexicon lacks: A C" in caplog.text
     with pytest.raises(AsrError, match="none of its words"):
         build_grammar("bigram", ["OTHER"], bigram=BIGRAM)
@@ -231,9 +222,8 @@ def test_a_grammar_that_is_not_there():
 def test_gzip(tmp_path):
     path = tmp_path / "lm.GZ"
     path.write_bytes(gzip.compress(BIGRAM.replace("\n", "\r\n").encode()))
-    assert pynini.equal(
-        build_grammar(path, ABC).fst, build_grammar("bigram", ABC, bigram=BIGRAM).fst
-    )
+    plain = build_grammar("bigram", ABC, bigram=BIGRAM)
+    assert format_fst(build_grammar(path, ABC).fst, ABC) == format_fst(plain.fst, ABC)
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(InputError, match="not gzipped"):
         build_grammar(path, ABC)
@@ -245,8 +235,7 @@ def test_every_real_grammar_compiles(corpora, toolkit_files):
     assert len(paths) >= 11
     for path in paths:
         words = grammar_words(path)
-        fst = build_grammar(path, words).fst
-        used = {arc.ilabel for state in fst.states() for arc in fst.arcs(state)} - {0}
+        used = set(build_grammar(path, words).acceptor.labels) - {0}
         assert len(used) == len(words), path
 
 
@@ -260,7 +249,7 @@ def test_every_real_grammar_compiles(corpora, toolkit_files):
     ],
 )
 def test_pocketsphinx_allows_the_same_sentences(corpora, toolkit_files, tmp_path, name, rules):
-    pocketsphinx = pytest.importorskip("pocketsphinx")
+    pocketsphinx, pynini = map(pytest.importorskip, ["pocketsphinx", "pynini"])
     path = corpora / name[8:] if name.startswith("corpora") else toolkit_files.parent / name
     words = grammar_words(path)
     ids = symbol_ids(words)
@@ -276,7 +265,8 @@ def test_pocketsphinx_allows_the_same_sentences(corpora, toolkit_files, tmp_path
             for row in rows
             if row[0] == "TRANSITION"
         ]
-        theirs.union(make_fst(arcs, {ends["FINAL_STATE"]: 0}).set_start(ends["START_STATE"]))
+        fst = to_fst(Graph.of_arcs(arcs, {ends["FINAL_STATE"]: 0}))
+        theirs.union(fst.set_start(ends["START_STATE"]))
     ours = pynini.arcmap(build_grammar(path, words).fst, map_type="rmweight")
     assert pynini.equivalent(*(pynini.determinize(fst.rmepsilon()) for fst in (ours, theirs)))
 

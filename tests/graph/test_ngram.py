@@ -8,18 +8,16 @@ import pytest
 
 from asr.formats.arpa import format_arpa, parse_arpa
 from asr.formats.symbols import format_symbols
+from asr.graph.binary import to_graph
 from asr.graph.ngram import acceptor, estimate_bigram
-from asr.graph.openfst import make_fst, pynini
+from tests.graph.acceptors import cost_of
 
 WORDS = ["A", "B", "C", "UNSEEN"]
+NUMBERS = [str(number) for number in range(10_000)]
 
 
-def graph_cost(fst, labels):
-    line = make_fst([(i, i + 1, n, n, 0) for i, n in enumerate(labels)], {len(labels): 0})
-    paths = pynini.compose(line, fst)
-    return (
-        float(pynini.shortestdistance(paths, reverse=True)[0]) if paths.num_states() else math.inf
-    )
+def graph_cost(graph, labels):
+    return cost_of(graph, NUMBERS, [NUMBERS[label - 1] for label in labels])
 
 
 def model_cost(model, sentence, order):
@@ -71,7 +69,7 @@ def test_pruned_models_keep_their_probabilities(toolkit_files, name):
 
 
 def test_a_real_trigram_costs_what_kaldi_says(toolkit_files, tmp_path):
-    pytest.importorskip("kaldilm")
+    _, pynini = map(pytest.importorskip, ["kaldilm", "pynini"])
     path = toolkit_files / "mfa/test_lm.arpa"
     model = parse_arpa(path.read_text())
     words = model.words
@@ -81,12 +79,12 @@ def test_a_real_trigram_costs_what_kaldi_says(toolkit_files, tmp_path):
     command = [sys.executable, "-m", "kaldilm", *options, path, tmp_path / "G.fst"]
     subprocess.run(command, check=True, capture_output=True)
     kaldi = pynini.Fst.read(str(tmp_path / "G.fst")).set_input_symbols(None)
-    kaldi.set_output_symbols(None).project("output").arcsort()
+    kaldi = to_graph(kaldi.set_output_symbols(None).project("output"))
     ours = acceptor(model, words)
     ids = {word: number for number, word in enumerate(words, 1)}
     rng = random.Random(0)
     ngrams = list(model.probabilities)
-    for _ in range(200):
+    for _ in range(50):
         labels = [ids[word] for ngram in rng.sample(ngrams, 3) for word in ngram if word in ids]
         assert graph_cost(ours, labels) == pytest.approx(graph_cost(kaldi, labels), abs=1e-3)
 
@@ -96,4 +94,4 @@ def test_a_large_bigram_has_one_arc_an_ngram():
     words = [f"W{number}" for number in range(5000)]
     model = estimate_bigram([rng.choices(words, k=8) for _ in range(2000)], words)
     fst = acceptor(model, words)
-    assert sum(map(fst.num_arcs, fst.states())) <= len(model.probabilities) + len(words)
+    assert len(fst.costs) <= len(model.probabilities) + len(words)

@@ -3,7 +3,6 @@ import pytest
 
 @pytest.mark.usefixtures("small_an4")
 def test_a_small_run(recipe):
-    pytest.importorskip("pynini")
     rows = recipe.results("--backend", "gaussian")["rows"]
     assert [row["task"] for row in rows] == ["word-loop", "bigram", "adapted"]
     for row in rows:

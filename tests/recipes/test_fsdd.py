@@ -23,7 +23,6 @@ def test_no_fold_tests_on_what_it_trains_on(recipe, corpora, task, count, seen, 
 
 
 def test_a_small_run(recipe, corpora, tmp_path, monkeypatch):
-    pytest.importorskip("pynini")
     (folder := tmp_path / "fsdd/recordings").mkdir(parents=True)
     for path in (corpora / "fsdd/recordings").glob("*_theo_*.wav"):
         if int(path.stem.split("_")[2]) <= 11:

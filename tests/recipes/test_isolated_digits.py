@@ -8,8 +8,6 @@ import pytest
 
 from asr.formats.frame_table import read_table
 
-pytest.importorskip("pynini")
-
 
 def test_your_own_tables(recipe, corpora, tmp_path):
     test = shutil.copy(corpora / "isoword/test.ascii", tmp_path)  # with no .ref beside it

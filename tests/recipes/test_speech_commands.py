@@ -1,13 +1,10 @@
 import shutil
 from pathlib import Path
 
-import pytest
-
 DATA = Path(__file__).parents[2] / "data"
 
 
 def test_a_row_and_a_model_for_each_backend(recipe, tmp_path, monkeypatch):
-    pytest.importorskip("pynini")
     shutil.copytree(DATA / "commands", tmp_path / "speech-commands/train")
     shutil.copytree(DATA / "commands-test", tmp_path / "speech-commands/test")
     monkeypatch.setenv("ASR_CORPORA", str(tmp_path))

@@ -15,7 +15,6 @@ def test_the_split(recipe, corpora):
 
 @pytest.mark.usefixtures("corpora")
 def test_the_digits_are_recognized(recipe):
-    pytest.importorskip("pynini")
     results = recipe.results("--quick", "--backend", "gaussian")
     assert np.argmax(results["log_likelihoods"], axis=1).tolist() == list(range(10))
     assert np.sum(results["confusions"], axis=0).tolist() == [5] * 10  # a column is one truth
