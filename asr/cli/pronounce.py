@@ -18,7 +18,7 @@ def pronounce(words: tuple[str, ...], model: str | None, lexicon: str | None) ->
 
     lexicons = [read_lexicon(lexicon)] if lexicon else []
     if model:
-        from asr.model_file import load_model
+        from asr.models.file import load_model
 
         loaded = load_model(model)
         lexicons.append(

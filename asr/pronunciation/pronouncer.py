@@ -111,10 +111,12 @@ class Pronouncer:
     def _say(self, word: str) -> Spoken:
         """Any English word, or a part of one."""
         bare = plain(word)
+        if bare == "A.":  # the letter, which a lexicon's word A need not sound like
+            return Spoken([("EY",)])
         if own := self._own(word):
             return Spoken(own)
-        if re.fullmatch(r"[A-Z]\.", bare):  # a letter's name; the word A has other phones too
-            return Spoken(self._known(bare if bare == "A." else bare[0]))
+        if re.fullmatch(r"[B-Z]\.", bare):
+            return Spoken(self._known(bare[0]))
         if bare.endswith("'S") and (own := self._own(word[:-2])):
             return Spoken([_with_s(phones) for phones in own])
         expansions = ABBREVIATIONS.get(bare) or numerals.roman(bare)

@@ -31,3 +31,10 @@ def test_a_word_in_another_script_fails_and_the_rest_are_printed():
     outcome = pronounce("свет", "cat")
     assert (outcome.exit_code, outcome.stdout) == (1, "CAT\tK AE T\n")
     assert "СВЕТ" in outcome.stderr
+
+
+def test_a_model_trained_on_your_own_words_knows_only_those(trained):
+    outcome = pronounce("yes", "cat", "-m", trained("gaussian"))
+    assert outcome.exit_code == 1
+    assert [line.split("\t")[0] for line in outcome.stdout.splitlines()] == ["YES"]
+    assert "no pronunciation for CAT" in outcome.stderr

@@ -67,6 +67,7 @@ def test_earlier_lexicons_win_and_words_keep_their_order():
 def test_a_lexicon_applies_to_the_parts_of_a_word():
     own = Pronouncer([lexicon(Z="Z EH D", THREE="T R IY", ZOË="Z OW", ЖУК="ZH UW K")], english=True)
     assert ways("Z3", own) == ["Z EH D T R IY"]
+    assert ways("A4", Pronouncer([lexicon(A="AH")], english=True)) == ["EY F AO R"]
     assert ways("ZOË'S", own) == ["Z OW Z"]
     assert ways("ZOË-ЖУК", own) == ["Z OW ZH UW K"]
 
