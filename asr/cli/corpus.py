@@ -43,6 +43,8 @@ def check(data: str, lexicon: str | None) -> None:
         f"speakers: {len(speakers)}, distinct words: {len(words)}, "
         f"errors: {len(found.errors)}, warnings: {len(found.warnings)}"
     )
+    if found.layout:
+        click.echo(f"layout: {found.layout}")
     if found.errors:
         raise SystemExit(1)
 

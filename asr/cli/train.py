@@ -54,7 +54,10 @@ def train(
     If it is stopped, the same command goes on from the last finished stage.
     """
     from asr import recognizer
+    from asr.corpus.inputs import layouts_of
 
+    for line in layouts_of(data):
+        click.echo(line, err=True)
     model = recognizer.train(
         data,
         backend,

@@ -2,15 +2,17 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from asr.corpus import Utterance, read_corpus
+from asr.corpus import Utterance, find_layout, read_corpus
 from asr.corpus.audio import utterance_blocks
+from asr.corpus.utterance import TranscriptError
 from asr.errors import InputError
 from asr.formats.text import StrPath
+from asr.formats.words import Spelling
 from asr.frontend.audio import audio_info
 from asr.progress import progress
 
@@ -26,6 +28,7 @@ class Findings:
     errors: list[InputError] = field(default_factory=list)
     warnings: list[InputError] = field(default_factory=list)
     seconds: float = 0.0
+    layout: str | None = None
 
 
 @dataclass(frozen=True)
@@ -37,10 +40,11 @@ class _Sound:
     digest: bytes
 
 
-def check_corpus(path: StrPath, vocabulary: Container[str] | None = None) -> Findings:
+def check_corpus(path: StrPath, vocabulary: Collection[str] | None = None) -> Findings:
     """Read every list and every sample. With a `vocabulary`, also name the words outside it."""
     found = Findings()
     try:
+        found.layout = find_layout(path).name
         found.utterances = read_corpus(path, report=found.errors.append)
     except InputError as error:
         found.errors.append(error)
@@ -66,17 +70,20 @@ def check_corpus(path: StrPath, vocabulary: Container[str] | None = None) -> Fin
     return found
 
 
-def _check_words(path: StrPath, found: Findings, vocabulary: Container[str] | None) -> None:
-    untranscribed = [u for u in found.utterances if u.words is None]
+def _check_words(path: StrPath, found: Findings, vocabulary: Collection[str] | None) -> None:
+    problems = dict.fromkeys(u.problem for u in found.utterances if u.problem)
+    found.errors += (problem for problem in problems if not isinstance(problem, TranscriptError))
+    untranscribed = [u for u in found.utterances if u.words is None and not u.problem]
     if untranscribed and len(untranscribed) == len(found.utterances):
         cause = "has no transcripts, so it can be decoded but not trained on or scored"
         found.warnings.append(InputError(path, cause))
     else:
         found.errors += (_about(u, "has no transcript; write its words") for u in untranscribed)
     if vocabulary is not None:
+        spell = Spelling(vocabulary)
         uses = Counter(word for u in found.utterances for word in set(u.words or ()))
         example = {word: u.id for u in reversed(found.utterances) for word in u.words or ()}
-        for word in sorted(word for word in uses if word not in vocabulary):
+        for word in sorted(word for word in uses if spell(word) not in vocabulary):
             others = f" and {uses[word] - 1} more" if uses[word] > 1 else ""
             cause = f"{word} is not in the lexicon; it is said in {example[word]}{others}"
             found.errors.append(InputError(path, cause))

@@ -1,135 +1,132 @@
 """Folders of audio, whose words are in files beside it, in its names, or in its folders' names."""
 
+import logging
 import os
-import re
 import unicodedata
-from collections import deque
-from collections.abc import Iterator
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cache, partial
 
-from asr.corpus.utterance import Report, Utterance
+from asr.corpus import names, sidecars
+from asr.corpus.utterance import Layout, Report, TranscriptError, Utterance
+from asr.corpus.walk import Contents, File, walk
 from asr.errors import InputError
-from asr.formats.audio_names import is_audio
-from asr.formats.text import numbered_lines
-from asr.formats.transcripts import label_words, split_words
 
-DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
+UNTRANSCRIBED = "recordings without transcripts"
 
-_FSDD_NAME = re.compile(r"([0-9])_([^_]+)_\d+\.\w+")
-_SPEECH_COMMANDS_NAME = re.compile(r"([0-9a-f]{8})_nohash_")
-_NOT_UTTERANCES = ("__MACOSX", "_background_noise_")
-_PART_OF_CORPUS = re.compile(r"recordings|train|test|dev\b|valid", re.IGNORECASE)
+Reader = Callable[[Report], Iterable[Utterance]]
 
 
-class _Recording(NamedTuple):
-    folders: tuple[str, ...]  # between the corpus's folder and the file
-    name: str
-    path: str
-    transcript: str | None
-
-
-def read_folder(folder: str, report: Report) -> Iterator[Utterance]:
-    """The layout is the one that most files follow; the others are left without words."""
-    recordings = sorted(_walk(folder, report))
-    if any(recording.transcript for recording in recordings):
-        return (_from_transcript(recording, report) for recording in recordings)
-    named = [_FSDD_NAME.fullmatch(recording.name) for recording in recordings]
-    if _has_fsdd_names(recordings, named):
-        return map(_from_fsdd_name, recordings, named)
-    by_word = 2 * sum(len(recording.folders) == 1 for recording in recordings) > len(recordings)
-    words_of = cache(split_words)
-    return (
-        Utterance(
-            path,
-            path,
-            words_of(folders[0]) or None if by_word and len(folders) == 1 else None,
-            found[1] if (found := _SPEECH_COMMANDS_NAME.match(name)) else None,
-        )
-        for folders, name, path, _ in recordings
-    )
+def folder_layout(folder: str) -> Layout:
+    """The layout that most files follow; the others are left without words."""
+    contents = walk(folder)
+    recordings = contents.recordings
+    transcripts = _transcripts(contents)
+    doubt = names.unread_transcript(contents, set(transcripts.values()))
+    read: Reader
+    if transcripts:
+        name, read = _name_of(transcripts.values()), partial(_from_files, recordings, transcripts)
+    elif not doubt and names.has_fsdd_names(recordings):
+        name, read = "FSDD's names", lambda _: map(names.from_fsdd_name, recordings)
+    else:
+        has_subfolders = names.has_subfolders(recordings)
+        if has_subfolders:
+            doubt = doubt or names.doubt_about_folders(folder, recordings)
+        are_words = has_subfolders and not doubt
+        name = "one subfolder a word" if are_words else UNTRANSCRIBED
+        read = lambda _: names.from_folder_names(recordings, are_words)  # noqa: E731
+    files = list(dict.fromkeys(transcripts.values()))
+    return Layout(name, files, partial(_read, contents, read, doubt))
 
 
 def read_recording(path: str, report: Report) -> Utterance:
-    """A file that was named by itself. Its folder's name is not taken for a word."""
-    recording = _Recording((), os.path.basename(path), path, transcript_beside(path))
-    if recording.transcript:
-        return _from_transcript(recording, report)
-    return _from_fsdd_name(recording, _FSDD_NAME.fullmatch(recording.name))
+    """A file that was named by itself, whole. Its folder's name is not taken for a word."""
+    recording = File((), os.path.basename(path), path)
+    if not (transcript := transcript_beside(path)):
+        return names.from_fsdd_name(recording)
+    parts = list(_from_files([recording], {path: transcript}, report))
+    if parts[0].words is None:
+        return parts[0]
+    return Utterance(path, path, tuple(word for part in parts for word in part.words or ()))
 
 
 def transcript_beside(path: str) -> str | None:
-    stems = (os.path.splitext(path)[0], path)
-    names = (stem + suffix for stem in stems for suffix in (".txt", ".lab", ".TXT", ".LAB"))
-    return next(filter(os.path.isfile, names), None)
+    stem = os.path.splitext(path)[0]
+    places = (
+        start + spelling
+        for suffix in sidecars.SUFFIXES
+        for start in (stem, path)
+        for spelling in (suffix, suffix.upper(), suffix.lower())
+    )
+    chapter = stem.rpartition("-")[0] + sidecars.CHAPTER_SUFFIX
+    return next(filter(os.path.isfile, (*places, chapter)), None)
 
 
-def transcript_files(folder: str) -> list[str]:
-    return [each.transcript for each in _walk(folder, lambda _: None) if each.transcript]
+def _read(
+    contents: Contents, read: Reader, doubt: InputError | None, report: Report
+) -> Iterator[Utterance]:
+    for fault in contents.faults:
+        report(fault)
+    for link in contents.broken_links:
+        logging.getLogger("asr").warning("%s: this link leads nowhere, so it is left out", link)
+    for utterance in read(report):
+        is_in_doubt = doubt and utterance.words is None and not utterance.problem
+        yield replace(utterance, problem=doubt) if is_in_doubt else utterance
 
 
-def _from_transcript(recording: _Recording, report: Report) -> Utterance:
-    words = None
-    try:
-        if recording.transcript and (lines := numbered_lines(recording.transcript)):
-            words = label_words(line for _, line in lines)
-    except InputError as problem:
-        report(problem)
-    return Utterance(recording.path, recording.path, words, "/".join(recording.folders) or None)
+def _transcripts(contents: Contents) -> dict[str, str]:
+    """The transcript file of each recording that has one."""
+    texts = {(file.folders, _plain(file.name)): file.path for file in contents.others}
+    by_suffix = {(folders, _lower_suffix(name)): path for (folders, name), path in texts.items()}
+    chapters = {
+        f: path for (f, name), path in texts.items() if name.endswith(sidecars.CHAPTER_SUFFIX)
+    }
+    found = {}
+    for folders, name, path in contents.recordings if texts else ():
+        stem = _plain(name).rpartition(".")[0]
+        beside = (
+            start + end.lower() for end in sidecars.SUFFIXES for start in (stem, _plain(name))
+        )
+        options = (*beside, stem.rpartition("-")[0] + sidecars.CHAPTER_SUFFIX)
+        own = next(filter(None, (by_suffix.get((folders, option)) for option in options)), None)
+        if transcript := own or chapters.get(folders):
+            found[path] = transcript
+    return found
 
 
-def _has_fsdd_names(recordings: list[_Recording], named: list[re.Match[str] | None]) -> bool:
-    """`yes/1_ann_2.wav` beside `no/1_ann_2.wav` is not FSDD: there, the folders are the words."""
-    if len({recording.folders for recording in recordings}) == 1:
-        agreeing = sum(name is not None for name in named)
-    else:
-        agreeing = sum(map(_folder_agrees, recordings, named))
-    return 2 * agreeing > len(recordings)
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
 
 
-def _folder_agrees(recording: _Recording, name: re.Match[str] | None) -> bool:
-    if name is None or len(recording.folders) != 1:
-        return name is not None
-    folder, (digit, speaker) = recording.folders[0], name.groups()
-    is_label = folder.upper() in (digit, DIGITS[int(digit)], speaker.upper())
-    return is_label or bool(_PART_OF_CORPUS.match(folder))
+def _lower_suffix(name: str) -> str:
+    stem, suffix = os.path.splitext(name)
+    return stem + suffix.lower()
 
 
-def _from_fsdd_name(recording: _Recording, name: re.Match[str] | None) -> Utterance:
-    if name is None:
-        return Utterance(recording.path, recording.path)
-    return Utterance(recording.path, recording.path, (DIGITS[int(name[1])],), name[2])
+def _name_of(transcripts: Iterable[str]) -> str:
+    paths = [path.lower() for path in transcripts]
+    if any(path.endswith(sidecars.CHAPTER_SUFFIX) for path in paths):
+        return "LibriSpeech"
+    kind = "TextGrids" if all(path.endswith(".textgrid") for path in paths) else "transcripts"
+    return f"{kind} beside the audio"
 
 
-def _walk(root: str, report: Report) -> Iterator[_Recording]:
-    """Every recording under `root`, once: a link to a folder that is there anyway adds nothing."""
-    waiting: deque[tuple[str, tuple[str, ...]]] = deque([(root, ())])
-    visited = set()  # links may lead in a circle
-    while waiting:
-        folder, folders = waiting.pop()
-        if (real := os.path.realpath(folder)) in visited:
-            continue
-        visited.add(real)
+def _from_files(
+    recordings: list[File], transcripts: dict[str, str], report: Report
+) -> Iterator[Utterance]:
+    read_chapter = cache(sidecars.read_chapter)
+    for folders, name, path in recordings:
+        whole = Utterance(path, path, None, "/".join(folders) or None)
         try:
-            with os.scandir(folder) as scan:
-                entries = {e.name: e.is_dir() for e in scan if not e.name.startswith(".")}
-        except OSError as error:
-            report(InputError(folder, error.strerror or "cannot be read"))
-            continue
-        prefix, names = os.path.join(folder, ""), sorted(entries)
-        transcripts = {
-            _stem(name): prefix + name for name in names if name.lower().endswith((".lab", ".txt"))
-        }
-        for name in names:
-            if not entries[name] and is_audio(name):
-                beside = transcripts and (
-                    transcripts.get(_stem(name)) or transcripts.get(_stem(name + ".txt"))
-                )
-                yield _Recording(folders, name, prefix + name, beside or None)
-            elif entries[name] and name not in _NOT_UTTERANCES:
-                add = waiting.appendleft if os.path.islink(prefix + name) else waiting.append
-                add((prefix + name, (*folders, name)))
-
-
-def _stem(name: str) -> str:
-    return unicodedata.normalize("NFC", name.rpartition(".")[0])
+            if (transcript := transcripts.get(path)) is None:
+                yield whole
+            elif transcript.endswith(sidecars.CHAPTER_SUFFIX):
+                stem = name.rpartition(".")[0]  # speaker-chapter-number
+                speaker = stem.partition("-")[0] if "-" in stem else whole.speaker
+                yield replace(whole, words=read_chapter(transcript).get(stem), speaker=speaker)
+            else:
+                yield from sidecars.read_sidecar(whole, transcript)
+        except InputError as error:
+            problem = TranscriptError(error.path, error.cause, error.line)
+            report(problem)
+            yield replace(whole, problem=problem)

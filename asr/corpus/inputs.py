@@ -1,19 +1,19 @@
 """The things that can be decoded, and which of them a path holds."""
 
-import logging
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from asr.corpus.folder import read_recording, transcript_beside
-from asr.corpus.utterance import Utterance
+from asr.corpus.folder import UNTRANSCRIBED, read_recording, transcript_beside
+from asr.corpus.utterance import TranscriptError, Utterance
 from asr.errors import AsrError, InputError
 from asr.formats.audio_names import is_audio
-from asr.formats.text import StrPath
+from asr.formats.text import StrPath, peek_text
 
 
 class Sound(NamedTuple):
@@ -73,6 +73,16 @@ def of_kind(items: Sequence[Input], kind: type[Kind], need: str) -> list[Kind]:
     return [item for item in items if isinstance(item, kind)]
 
 
+def layouts_of(sources: Iterable[StrPath]) -> Iterator[str]:
+    """A line on each corpus among these, which says how it will be read."""
+    from asr.corpus import find_layout, is_corpus
+
+    for source in sources:
+        with suppress(InputError):  # reading it will say what is wrong
+            if is_corpus(source) and (layout := find_layout(source)).name != UNTRANSCRIBED:
+                yield f"Reading {source} as {layout.name}."
+
+
 def files_behind(
     sources: Iterable[Source | None], items: Iterable[Input] = ()
 ) -> Iterator[StrPath]:
@@ -107,7 +117,7 @@ def _renamed(item: Input, name: str) -> Input:
 
 def _inputs_in(path: str) -> list[Input]:
     if is_audio(path) and not os.path.isdir(path):
-        return [read_recording(path, logging.getLogger("asr").warning)]
+        return [read_recording(path, _unless_transcript)]
     from asr.corpus import is_corpus, read_corpus
 
     if not os.path.isdir(path):
@@ -118,11 +128,17 @@ def _inputs_in(path: str) -> list[Input]:
         _check_not_text(path)
         return [Utterance(path, path)]  # the audio reader knows the remedies for the rest
     try:
-        return [*read_corpus(path)]
+        return [*read_corpus(path, report=_unless_transcript)]
     except InputError:
         if found := _features_in_folder(path):
             return found
         raise
+
+
+def _unless_transcript(fault: InputError) -> None:
+    """A faulty transcript stays with its utterance, and stops only a job that needs its words."""
+    if not isinstance(fault, TranscriptError):
+        raise fault
 
 
 def _check_not_text(path: str) -> None:
@@ -135,7 +151,7 @@ def _check_not_text(path: str) -> None:
         raise InputError(path, error.strerror or "cannot be read") from None
     if not head:
         raise InputError(path, "the file is empty")
-    if b"\0" not in head and not head.startswith(b"NIST"):
+    if (b"\0" not in head or peek_text(path)) and not head.startswith(b"NIST"):
         kinds = "a frame table (`sent# frame# label C0 ...`), an arc file (`t t+1 LABEL cost`)"
         raise InputError(path, f"is not audio, {kinds} or a manifest with the header `path text`")
 

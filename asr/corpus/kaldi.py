@@ -3,22 +3,24 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from asr.corpus.times import parse_times
-from asr.corpus.utterance import Report, Utterance
+from asr.corpus.times import parse_channel, parse_span
+from asr.corpus.utterance import Layout, Report, Utterance
 from asr.errors import InputError
 from asr.formats.text import numbered_lines
-from asr.formats.transcripts import split_words
+from asr.formats.words import split_words
 
 Table = dict[str, tuple[int, str]]  # by id: the line number and the rest of the line
 
 
-def kaldi_tables(scp: str) -> list[str]:
-    return [os.path.join(os.path.dirname(scp), name) for name in ("text", "utt2spk", "segments")]
+def kaldi_layout(scp: str) -> Layout:
+    tables = [os.path.join(os.path.dirname(scp), name) for name in ("text", "utt2spk", "segments")]
+    return Layout("a Kaldi data directory", [scp, *tables], partial(_read, scp, tables))
 
 
-def read_kaldi(scp: str, report: Report) -> Iterator[Utterance]:
-    text_path, speakers_path, segments_path = kaldi_tables(scp)
+def _read(scp: str, tables: list[str], report: Report) -> Iterator[Utterance]:
+    text_path, speakers_path, segments_path = tables
     listed = _table(scp, report)
     recordings = _recordings(scp, listed, report)
     texts, speakers = (
@@ -31,18 +33,22 @@ def read_kaldi(scp: str, report: Report) -> Iterator[Utterance]:
 
     for name, (number, segment) in segments.items():
         try:
-            if len(fields := segment.split()) not in (3, 4):  # a fourth is the channel
-                raise ValueError("expected `utterance recording start end`")
+            if len(fields := segment.split()) not in (3, 4):
+                raise ValueError("expected `utterance recording start end [channel]`")
             if fields[0] not in listed:
                 raise ValueError(f"the recording {fields[0]} is not in wav.scp")
-            start, end = parse_times(fields[1], fields[2])
+            start, end = parse_span(fields[1], fields[2])
+            channel = parse_channel(fields[3]) if fields[3:] else None
+            if fields[3:] and channel is None:
+                raise ValueError(f"expected a channel that counts from 0, not {fields[3]!r}")
         except ValueError as fault:
             report(InputError(segments_path, str(fault), number))
             continue
         if fields[0] in recordings:
             words = split_words(texts[name][1]) if name in texts else None
             speaker = speakers[name][1] if name in speakers else None
-            yield Utterance(name, recordings[fields[0]], words, speaker or None, start, end)
+            audio = recordings[fields[0]]
+            yield Utterance(name, audio, words, speaker or None, start, end, channel)
 
     for name, (number, _) in texts.items():
         if name not in segments:

@@ -1,31 +1,28 @@
 """What was really said in each input."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from asr.corpus.ids import match_ids
+from asr.corpus.inputs import Input, Unreadable
 from asr.corpus.layouts import is_corpus, read_corpus
 from asr.corpus.utterance import Utterance
 from asr.errors import AsrError, InputError
 from asr.formats.text import StrPath
 from asr.formats.transcripts import read_transcripts
 
-if TYPE_CHECKING:
-    from asr.corpus.inputs import Input
-
 References = Mapping[str, tuple[str, ...]]
 
 
 def references(
-    items: Sequence["Input"], path: StrPath | None = None, *, skip_faulty: bool = False
+    items: Sequence[Input], path: StrPath | None = None, *, skip_faulty: bool = False
 ) -> References:
     """By the inputs' ids: the words in a transcript file or corpus, or else the inputs' own.
 
     With `skip_faulty`, an utterance whose transcript cannot be read is left out, not refused.
     """
     for item in items:
-        if reason := getattr(item, "reason", None):
-            raise AsrError(reason)
+        if isinstance(item, Unreadable):
+            raise AsrError(item.reason)
     own = [item for item in items if isinstance(item, Utterance)]
     if not path:
         return corpus_words(own, skip_faulty)

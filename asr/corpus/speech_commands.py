@@ -6,7 +6,7 @@ import re
 import tarfile
 from pathlib import Path
 
-from asr.corpus.folder import DIGITS
+from asr.corpus.names import DIGITS
 
 COMMANDS = ("zero", "one", "five", "eight", "up", "down", "left", "right", "go")
 NOISE_EVERY = 6  # seconds from one noise clip to the next

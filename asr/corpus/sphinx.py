@@ -3,21 +3,22 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
-from asr.corpus.utterance import Report, Utterance
+from asr.corpus.utterance import Layout, Report, Utterance
+from asr.corpus.walk import find_audio
 from asr.errors import InputError
-from asr.formats.audio_names import AUDIO_SUFFIXES, is_audio
 from asr.formats.text import numbered_lines
 from asr.formats.transcripts import read_transcripts, transcript_entries
 
 
-def transcription_of(fileids: str) -> str:
-    return os.path.splitext(fileids)[0] + ".transcription"
+def sphinx_layout(path: str) -> Layout:
+    transcription = os.path.splitext(path)[0] + ".transcription"
+    return Layout("a Sphinx corpus", [path, transcription], partial(_read, path, transcription))
 
 
-def read_sphinx(path: str, report: Report) -> Iterator[Utterance]:
+def _read(path: str, transcription: str, report: Report) -> Iterator[Utterance]:
     entries = [line.replace("\\", "/") for _, line in numbered_lines(path)]
-    transcription = transcription_of(path)
     transcripts = _transcripts(transcription, entries) if os.path.exists(transcription) else {}
     folder = os.path.dirname(path)
     places = (os.path.join(folder, os.pardir, "wav"), os.path.join(folder, "wav"), folder)
@@ -30,7 +31,7 @@ def read_sphinx(path: str, report: Report) -> Iterator[Utterance]:
             name = entry
         unused.pop(name, None)
         speaker = speaker_folder.rpartition("/")[2] or None
-        yield Utterance(name, _locate(bases, entry), transcripts.get(name), speaker)
+        yield Utterance(name, find_audio(bases, entry), transcripts.get(name), speaker)
     for name in unused:
         cause = f"{name} is not in {os.path.basename(path)}; add it there, or remove its transcript"
         report(InputError(transcription, cause))
@@ -44,15 +45,3 @@ def _transcripts(path: str, entries: list[str]) -> dict[str, tuple[str, ...]]:
         if names == [name for _, name, _ in lines]:
             return dict(zip(entries, (words for _, _, words in lines), strict=True))
     return read_transcripts(path)
-
-
-def _locate(bases: list[str], entry: str) -> str:
-    """The entry's audio or, if it has none, the most likely name for the message to give."""
-    suffixes = ("",) if is_audio(entry) else AUDIO_SUFFIXES
-    places = (
-        os.path.join(base, entry + spelling)
-        for suffix in suffixes
-        for spelling in (suffix, suffix.upper())
-        for base in reversed(bases)
-    )
-    return next(filter(os.path.isfile, places), os.path.join(bases[0], entry + suffixes[0]))

@@ -25,6 +25,15 @@ def test_check_passes_a_sound_corpus():
     result = run("check", "words")
     assert result.exit_code == 0
     assert result.stdout.startswith("utterances: 2, seconds: 2.0")
+    assert "layout: one subfolder a word" in result.stdout
+
+
+def test_check_says_once_why_folders_are_not_taken_for_words():
+    Path("words/yes").rename("words/train")
+    Path("words/no").rename("words/test")
+    result = run("check", "words")
+    assert result.exit_code == 1
+    assert result.stdout.count("(test, train) are parts of a corpus") == 1
 
 
 def test_check_lists_every_error_and_fails():
@@ -32,7 +41,7 @@ def test_check_lists_every_error_and_fails():
     Path("words/no/2.m4a").write_bytes(b"\0\0\0\x20ftypM4A ")
     result = run("check", "words")
     assert result.exit_code == 1
-    assert "error: words/no/2.m4a: m4a" in result.stdout
+    assert "error: words/no/2.m4a: is truncated" in result.stdout
     assert "error: words/yes/2.wav: the file is empty" in result.stdout
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from asr.corpus import Utterance, is_corpus, read_corpus
+from asr.corpus import Utterance, find_layout, is_corpus, read_corpus
 from asr.errors import InputError
 
 
@@ -76,9 +76,89 @@ def test_a_link_to_a_folder_does_not_rename_its_word():
     assert summary("d") == [("d/yes/1.wav", "YES", None)]
 
 
+def test_a_link_to_itself_is_named_and_left_out(caplog):
+    make("d/yes/1.wav")
+    os.symlink("loop", "d/yes/loop")
+    assert summary("d") == [("d/yes/1.wav", "YES", None)]
+    assert "d/yes/loop: this link leads nowhere" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("recordings", "files", "cause"),
+    [
+        ("train/a test/b", {}, "parts of a corpus"),
+        ("train-clean-100/a dev_other/b noisy/c spare/d odd/e", {}, "parts of a corpus"),
+        ("wavs/a", {}, "parts of a corpus"),
+        ("Audio_files/a", {}, "parts of a corpus"),
+        ("speaker1/a speaker2/a", {}, "look like ids"),
+        ("p225/a p226/a", {}, "look like ids"),
+        ("121123/a", {}, "look like ids"),
+        ("ann/yes_1 ann/no_1 bo/yes_1 bo/no_1", {}, "in the files' names"),
+        ("ann/a bo/b", {"d/list.txt": "ann/a.wav left\nbo/b.wav right"}, "list.txt: looks like"),
+        ("ann/a bo/b", {"d/x.csv": "name,said\na,left\nb,right"}, "x.csv: looks like"),
+        ("ann/a bo/b", {"d/txt/ann/a.txt": "left"}, "a.txt: looks like"),
+        ("ann/a bo/b", {"d/ann/a.eaf": "<xml/>"}, "a.eaf: looks like"),
+        ("ann/a", {"d/etc/txt.done.data": '( a "Left." )'}, "data: looks like"),
+        ("ann/a bo/b", {"d/Transcripts.xlsx": ""}, "xlsx: looks like"),
+        ("1_ann_1", {"d/said.tsv": "1_ann_1\tleft"}, "said.tsv: looks like"),
+    ],
+)
+def test_names_in_doubt_are_not_taken_for_words(recordings, files, cause):
+    make(*(f"d/{name}.wav" for name in recordings.split()), files=files)
+    assert all(u.words is None and cause in str(u.problem) for u in read_corpus("d"))
+
+
+@pytest.mark.parametrize("words", ["train car bus", "0 1 10", "ma1 ma2", "record audio stop"])
+def test_ordinary_company_leaves_no_doubt(words):
+    make(*(f"d/{word}/{name}.wav" for word in words.split() for name in ("1", "ann")))
+    first = words.split()[0]
+    notes = {
+        "d/README.txt": "Some words.\nVersion 1 was made at home.\nUse it freely.",
+        "d/testing_list.txt": f"{first}/1.wav\n",
+        "d/MD5SUMS": f"{'a1' * 16}  {first}/1.wav\n",
+        "d/metadata.py": "",
+    }
+    make(files=notes)
+    assert {said for _, said, _ in summary("d")} == set(words.upper().split())
+
+
+def test_librispeech():
+    chapter = {"d/19/198/19-198.trans.txt": "19-198-0000 NO ONE'S\n19-198-0001 HERE\n"}
+    make("d/19/198/19-198-0000.flac", "d/19/198/19-198-0001.flac", files=chapter)
+    for folder in "d", "d/19", "d/19/198":
+        assert [each[1:] for each in summary(folder)] == [("NO ONE'S", "19"), ("HERE", "19")]
+        assert find_layout(folder).name == "LibriSpeech"
+
+
+@pytest.mark.parametrize(
+    ("text", "speaker"),
+    [
+        ('a|"Dr. 1|"Doctor one\nb|2"|two"\n', None),
+        ("a|Doctor one\nb|two|\n", None),
+        ("a|ann|Doctor one\nb|ann|two\n", "ann"),
+        ("a|Doctor one|3\nb|two|3\n", "3"),
+    ],
+)
+def test_ljspeech(text, speaker):
+    make("d/wavs/a.wav", "d/wavs/b.wav", files={"d/metadata.csv": text, "d/val.txt": text})
+    assert summary("d") == [("a", "DOCTOR ONE", speaker), ("b", "TWO", speaker)]
+    assert [u.path for u in read_corpus("d/val.txt")] == ["d/wavs/a.wav", "d/wavs/b.wav"]
+
+
+def test_common_voice():
+    text = 'client_id\tpath\tsentence\tage\nx\ta.mp3\t"Go on.\t\ny\tb.mp3\tStop."\tteens\n'
+    others = {"d/clip_durations.tsv": "clip\tduration[ms]\na.mp3\t5\n"}
+    make("d/clips/a.mp3", "d/clips/b.mp3", files={"d/test.tsv": text} | others)
+    assert summary("d") == [("a.mp3", "GO ON", "x"), ("b.mp3", "STOP", "y")]
+    assert (find_layout("d").name, read_corpus("d")[0].path) == ("Common Voice", "d/clips/a.mp3")
+    make(files={"d/train.tsv": text})
+    with pytest.raises(InputError, match="several lists"):
+        read_corpus("d")
+
+
 KALDI = {
     "r/data/train/wav.scp": "rec audio/my rec.wav\n",
-    "r/data/train/segments": "a rec 0 1.5\nb\trec 1.5 -1\n",
+    "r/data/train/segments": "a rec 0 1.5 1\nb\trec 1.5 -1\n",
     "r/data/train/text": "a one two\nb\n",
     "r/data/train/utt2spk": "a ann\nb bo\n",
 }
@@ -88,7 +168,7 @@ def test_kaldi_directory():
     make("r/audio/my rec.wav", files=KALDI)
     first, second = read_corpus("r/data/train")
     assert os.path.samefile(first.path, "r/audio/my rec.wav")
-    assert first == Utterance("a", first.path, ("ONE", "TWO"), "ann", 0, 1.5)
+    assert first == Utterance("a", first.path, ("ONE", "TWO"), "ann", 0, 1.5, channel=1)
     assert second == Utterance("b", first.path, (), "bo", 1.5, None)
 
 
@@ -99,6 +179,7 @@ def test_kaldi_directory():
         ("wav.scp", "rec all.ark:17", "wav.scp:1: .*wav-copy"),
         ("segments", "a rec 2 1", "segments:1: .*later end"),
         ("segments", "a rec 0 nan", "segments:1: .*later end"),
+        ("segments", "a rec 0 1 -2", "segments:1: .*channel"),
         ("segments", "a other 0 1", "segments:1: .*not in wav.scp"),
         ("text", "a one\na two", "text:2: .*also on line 1"),
         ("text", "c one", "text:1: c is not in segments"),
@@ -158,6 +239,9 @@ def test_is_corpus():
     [
         ("r/data/train", KALDI),
         ("c", SPHINX),
+        ("j", {"j/metadata.csv": "a|1.|One.\nb|2|Two\n"}),
+        ("n.json", {"n.json": '{"path": "a.wav", "offset": 1.5, "duration": 2, "text": "a"}\n'}),
+        ("s", {"s/a.wav": "?", "s/a.txt": "0.1\t0.5\tone\n0.7\t0.9\ttwo\n"}),
         ("m.csv", {"m.csv": 'path,text,start,end\na.wav,"one, two",0,1\nb.wav,é,,\n'}),
     ],
 )
@@ -192,6 +276,7 @@ def test_listing_a_corpus_imports_no_numpy():
         ("speech-commands/train", 2262, 417),
         ("phone-numbers", 31, 31),
         ("cards", 5, 1),
+        ("librispeech-sample", 40, 10),
     ],
 )
 def test_real_corpora(corpora, name, count, speakers):
