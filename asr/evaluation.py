@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from asr.corpus import Utterance
 from asr.corpus.inputs import Input
-from asr.corpus.references import References, references
+from asr.corpus.references import References, references, respelled
 from asr.errors import AsrError
 from asr.parallel import Workers
 from asr.pipeline.alignment import align_inputs
@@ -37,7 +37,7 @@ def evaluate(
     false_accept_rate: float | None = None,
 ) -> Evaluation:
     """A rejected utterance has no words, so its reference words count as deletions."""
-    truths = truths or references(items)
+    truths = respelled(truths or references(items), set(recognizer.decoder.words))
     results = list(recognizer.results(items, wanted, workers, adapt))
     heard = {r.id: [word.word for word in r.words] for r in results if r.status != "error"}
     judged = [result for result in results if result.id in truths and result.id in heard]

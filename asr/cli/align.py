@@ -1,6 +1,7 @@
 """`asr align`"""
 
 import sys
+from collections.abc import Iterator
 
 import click
 
@@ -37,11 +38,13 @@ def align(
     from asr.formats.textgrid import write_textgrid
     from asr.models.file import load_model
     from asr.parallel import Workers, shards_of
-    from asr.pipeline.alignment import align_inputs, check_vocabulary
+    from asr.pipeline.alignment import Alignment, align_inputs, check_vocabulary
+    from asr.pipeline.segments import by_recording, recording_id
     from asr.progress import progress
 
     loaded, items = load_model(model), gather(data)
-    truths, ids = references(items, ref, skip_faulty=True), [item.id for item in items]
+    truths = references(items, ref, skip_faulty=True)
+    ids = list(dict.fromkeys(map(recording_id, items)))
     pairs = [(item, truths[item.id]) for item in items if item.id in truths]
     check_vocabulary(loaded, [words for _, words in pairs])
     names, suffix = (["words", "phones"], ".ctm") if form == "ctm" else (ids, ".TextGrid")
@@ -54,19 +57,22 @@ def align(
     lines: dict[str, list[str]] = {"words": [], "phones": []}
     shards = shards_of(pairs)
     done = Workers(jobs, scheduler).map(partial(align_inputs, loaded), shards)
-    for found in (each for shard in progress(done, "Aligning", len(shards)) for each in shard):
-        if found.problem:
-            failures.append(
-                (found.id, "the transcript does not fit: " * bool(found.seconds) + found.problem)
-            )
-        if found.labels is None or (found.problem and not force):
-            continue
+
+    def fitting() -> Iterator[Alignment]:
+        for shard in progress(done, "Aligning", len(shards)):
+            for found in shard:
+                if found.problem:
+                    prefix = "the transcript does not fit: " if found.seconds else ""
+                    failures.append((found.id, prefix + found.problem))
+                if found.labels is not None and (force or not found.problem):
+                    yield found
+
+    for name, tiers, seconds in by_recording(items, fitting()):
         if form == "ctm":
-            lines["words"].append(format_ctm(found.id, found.words))
-            lines["phones"].append(format_ctm(found.id, found.phones))
+            for tier, spans in tiers.items():
+                lines[tier.rpartition(" ")[2]].append(format_ctm(name, spans))
         else:
-            path = file_for_id(output, found.id, suffix)
-            write_textgrid(path, {"words": found.words, "phones": found.phones}, found.seconds)
+            write_textgrid(file_for_id(output, name, suffix), tiers, seconds)
     for tier, text in lines.items():
         if text:
             write_text(file_for_id(output, tier, suffix), "".join(text))

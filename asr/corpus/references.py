@@ -1,6 +1,7 @@
 """What was really said in each input."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from asr.corpus.ids import match_ids
 from asr.corpus.inputs import Input, Unreadable
@@ -9,6 +10,7 @@ from asr.corpus.utterance import Utterance
 from asr.errors import AsrError, InputError
 from asr.formats.text import StrPath
 from asr.formats.transcripts import read_transcripts
+from asr.formats.words import Spelling
 
 References = Mapping[str, tuple[str, ...]]
 
@@ -43,6 +45,17 @@ def corpus_words(utterances: Sequence[Utterance], skip_faulty: bool = False) -> 
     if not found:
         raise AsrError("the data has no transcripts; name a file of them with --ref")
     return found
+
+
+def respelled(truths: References, vocabulary: Collection[str]) -> References:
+    """With each word as the vocabulary spells it, such as STRASSE for STRAẞE."""
+    spell = Spelling(vocabulary)
+    return {name: tuple(map(spell, words)) for name, words in truths.items()}
+
+
+def with_spelling(utterances: Iterable[Utterance], vocabulary: Collection[str]) -> list[Utterance]:
+    spell = Spelling(vocabulary)
+    return [replace(u, words=u.words and tuple(map(spell, u.words))) for u in utterances]
 
 
 def check_transcripts(utterances: Iterable[Utterance]) -> None:

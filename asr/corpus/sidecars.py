@@ -110,4 +110,5 @@ def _segments(whole: Utterance, intervals: list[Interval], path: str) -> list[Ut
             runs[-1] = runs[-1][0], end, runs[-1][2]
         else:
             runs.append((start, end, list(words)))
-    return [replace(whole, words=tuple(words), start=start, end=end) for start, end, words in runs]
+    part = replace(whole, part_of=whole.id)
+    return [replace(part, words=tuple(words), start=start, end=end) for start, end, words in runs]

@@ -21,7 +21,8 @@ class Utterance:
 
     `words` is None when there is no transcript, and empty when nothing is said. If there seems to
     be a transcript but it is unreadable or in doubt, `problem` says why. `channel` counts from 0;
-    with None, the channels are mixed.
+    with None, the channels are mixed. A segment that has no id of its own in a list has that of its
+    recording in `part_of`.
     """
 
     id: str
@@ -32,6 +33,7 @@ class Utterance:
     end: float | None = None
     channel: int | None = None
     problem: InputError | None = field(default=None, compare=False, repr=False)
+    part_of: str | None = field(default=None, compare=False, repr=False)
 
     @property
     def is_whole(self) -> bool:
@@ -40,8 +42,8 @@ class Utterance:
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """A cluster's workers have working folders of their own, so they get the whole path."""
         path = os.path.abspath(self.path)
-        rest = self.words, self.speaker, self.start, self.end, self.channel, self.problem
-        return Utterance, (self.id, path, *rest)
+        rest = self.words, self.speaker, self.start, self.end, self.channel
+        return Utterance, (self.id, path, *rest, self.problem, self.part_of)
 
 
 class Layout(NamedTuple):

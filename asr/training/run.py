@@ -12,7 +12,7 @@ from asr.acoustic.densities import DensityScorer
 from asr.acoustic.mlp import MlpScorer
 from asr.corpus import Utterance
 from asr.corpus.inputs import Frames, Input, Source, files_behind, gather, of_kind
-from asr.corpus.references import check_transcripts
+from asr.corpus.references import check_transcripts, with_spelling
 from asr.errors import AsrError
 from asr.formats.lexicon import Lexicon, read_lexicon
 from asr.formats.output import check_output
@@ -57,6 +57,7 @@ def run_training(
         else:
             utterances = of_kind(items, Utterance, WHAT_DATA_IS)
             check_transcripts(utterances)
+            utterances = with_spelling(utterances, plan.lexicon or ())
             if all(utterance.words is None for utterance in utterances):
                 raise AsrError(NO_TRANSCRIPTS)
             lexicon_in_use = plan.lexicon and _of_usable_size(plan.lexicon, utterances)

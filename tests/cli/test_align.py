@@ -106,3 +106,17 @@ def test_features_labelled_by_the_built_in_model(cli):
     )
     labels = [line.split()[2] for line in Path("t").read_text().splitlines() if line[0] == "4"]
     assert [label for label in dict.fromkeys(labels) if label != "SIL"] == ["TH", "R", "IY"]
+
+
+def test_segments_of_a_textgrid_come_back_on_the_clock_of_their_recording(cli, lexical):
+    clips = record("a", "stop go yes", "")
+    Path("said/a.txt").unlink()
+    grid = textgrid.Textgrid()
+    for speaker, at, word in ("ann", 0, "stop"), ("bo", 2, "yes"):
+        grid.addTier(textgrid.IntervalTier(speaker, [(*clips[at], word)], 0, clips[-1][1]))
+    grid.save("said/a.TextGrid", "short_textgrid", includeBlankSpaces=True)
+    record("b", "go", "0.1\t0.5\tgo\n0.9\t0.6\tgo")
+    assert "b.txt:2: expected" in cli("align -m commands.model said -o out", status=1).stderr
+    grid = textgrid.openTextgrid(file_for_id("out", "said/a.wav", ".TextGrid"), False, "error")
+    [word] = grid.getTier("bo - words").entries
+    assert word.label == "YES" and clips[2][0] <= word.start < word.end <= clips[2][1] + 1e-6

@@ -106,3 +106,13 @@ def test_adapting_without_transcripts_keeps_speakers_apart(decoded):
 )
 def test_what_cannot_be_adapted(cli, line, message):
     assert message in cli(line, status=1).stderr
+
+
+def test_a_lexicon_in_plain_capitals_serves_words_with_other_letters(cli):
+    for folder in "commands", "commands-test":
+        Path(folder, "yes").rename(Path(folder, "Maße"))
+    Path("plain.dict").write_text(Path("commands.dict").read_text().upper().replace("YES", "MASSE"))
+    trained = cli("train commands --backend gaussian --lexicon plain.dict -o plain.model")
+    assert "Reading commands as one subfolder a word." in trained.stderr
+    [report] = reports(cli, "-m plain.model commands-test --no-reject")
+    assert (report["words"], report["wer"]) == (8, 0)
