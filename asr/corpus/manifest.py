@@ -84,7 +84,8 @@ def _read_table(path: str, report: Report) -> Iterator[Utterance]:
     text = read_text(path)
     if (table := _parse(text)) is None or table.header is None:
         cause = "a manifest needs a header row with `path`, `text` and optionally `speaker`"
-        raise InputError(path, f"{cause}, separated by tabs, commas or semicolons", 1)
+        cause += ", separated by tabs, commas or semicolons, or else one JSON object a line"
+        raise InputError(path, cause, 1)
     number, names = table.header
     written = split_cells(text.split("\n", number)[number - 1], table.separator)
     column = find_columns(names)["path"]

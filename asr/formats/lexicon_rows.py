@@ -78,13 +78,16 @@ def _named_columns(table: Table, header: Row, path: StrPath) -> Iterator[Row]:
         cells = cells + [""] * (len(names) - len(cells))
         if not cells[word]:
             raise InputError(path, "this row has no word", line)
+        weights = [cells[index] or "1" for index in weight]
+        if not all(map(NUMBER.fullmatch, weights)):
+            raise InputError(path, f"{weights[0][:40]!r} is not a probability", line)
         spelled = [cells[index] for index in ways]
         if not any(names[ways[-1] + 1 :]):  # the phones may go on, one to a cell
             spelled[-1] = " ".join(cells[ways[-1] :])
         if _ONE_PHONE.fullmatch(names[ways[0]]):
             spelled = [" ".join(spelled)]
         for phones in [way for way in spelled if way.strip()] or [""]:
-            yield Row(line, [cells[word], *(cells[index] or "1" for index in weight), phones])
+            yield Row(line, [cells[word], *weights, phones])
 
 
 def _check_unnamed_columns(rows: list[Row], path: StrPath) -> None:

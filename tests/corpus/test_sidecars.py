@@ -95,6 +95,8 @@ def test_tiers_in_doubt_are_refused(folder, tiers, cause):
     [
         "1.000000\t2.500000\tgo on\n\\\t100.0\t900.0\n3.0\t3.5\t\n4.000000\t5.000000\tnow\n",
         "1,0\t2,5\tGo on.\n4\t5\tNow\n",
+        '"1e0";"2.5";"go on"\n"4";"5";"now"\n',
+        "1.0 2.5 go on 0.9\n4.0 5.0 now -12.5\n",
         "start,end,label\n1.0,2.5,go on\n4.0,5.0,now\n",
         "0.0 1.0 sil\n1.0 2.0 go\n2.0 2.5 on\n2.5 4.0 sp\n4.0 5.0 now\n",
         "signal a\nnfields 1\n#\n1.0 121 pau\n2.0 121 go\n2.5 121 on\n4.0 121 pau\n5.0 121 now\n",
@@ -105,6 +107,13 @@ def test_timed_labels_pick_their_segments(folder, text):
     assert parts(folder) == [("GO ON", "ann", 1, 2.5), ("NOW", "ann", 4, 5)]
     [whole] = gather([folder / "ann/a.wav"])
     assert (whole.words, whole.is_whole) == (("GO", "ON", "NOW"), True)
+
+
+@pytest.mark.parametrize("text", ["n/a\t2.5\tgo\n3.0\t4.0\ton", "1.0\t2.5\tann\tgo"])
+def test_a_faulty_label_is_named(folder, text):
+    (folder / "ann/a.txt").write_text(text)
+    with pytest.raises(InputError, match=r"a\.txt:1: expected"):
+        read_corpus(folder)
 
 
 @pytest.mark.parametrize("text", ["1 2 3", "7 8 GO", "3.5 4.5", "1\t2\t3"])

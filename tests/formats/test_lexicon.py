@@ -98,6 +98,7 @@ def test_frame_labels_get_the_lexicon_spelling():
         ("ONE\tW AH N\t12\n", ":1: '12' is in a column"),
         ("ONE W AH N 0.5\n", ":1: 0.5 is not a phone"),
         ("word phones notes\nONE W AH N ok\n", ":1: it is not clear"),
+        ("word,prob,phones\nONE,n/a,W AH N\n", ":2: 'n/a' is not a probability"),
         (";;; nothing\n<s> SIL\n", "has no words"),
     ],
 )
