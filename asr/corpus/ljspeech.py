@@ -35,7 +35,7 @@ def _bases(path: str) -> list[str]:
 
 def _read(path: str, report: Report) -> Iterator[Utterance]:
     rows, bases = parse_table(read_text(path), separators="|").rows, _bases(path)
-    speaker_column = _speaker_column(rows)
+    speaker_column = _speaker_column(path, rows)
     for number, cells in rows:
         if not (cells[0] and 2 <= len(cells) <= 3):
             report(InputError(path, "expected `id|text` or `id|text|text as spoken`", number))
@@ -47,19 +47,20 @@ def _read(path: str, report: Report) -> Iterator[Utterance]:
         )
 
 
-def _speaker_column(rows: list[Row]) -> int | None:
+def _speaker_column(path: str, rows: list[Row]) -> int | None:
     """Lists for several voices are `id|speaker|text` or `id|text|speaker`.
 
-    Two spellings of one text mostly share words and differ from row to row. A speaker does neither.
+    Two spellings of one text share words. A speaker is a number, or one word beside sentences.
     """
     pairs = [row.cells[1:] for row in rows if len(row.cells) == 3 and all(row.cells)]
     if not pairs or any(set(split_words(a)) & set(split_words(b)) for a, b in pairs):
         return None
-    second, third = zip(*pairs, strict=True)
-    if all(map(str.isdecimal, third)):
+    second, third = ("".join(column) for column in zip(*pairs, strict=True))
+    if third.isdecimal() or (" " in second and " " not in third):
         return 2
-    names = [not any(" " in cell for cell in column) for column in (second, third)]
-    counts = [len(set(column)) for column in (second, third)]
-    if names[1] and (counts[1] < counts[0] or not names[0]):
-        return 2
-    return 1 if names[0] and (counts[0] < counts[1] or not names[1]) else None
+    if " " in third:
+        return None if " " in second else 1
+    if not any(map(str.isalpha, second)):  # numerals, and then the same in words
+        return None
+    cause = "either of the last two columns may be the speaker"
+    raise InputError(path, f"{cause}; give a manifest with the header `path,text,speaker`")

@@ -23,6 +23,7 @@ _ARPABET = re.compile(rf"({_VOWEL})[012]?|[CDJSTZ]H|HH|NG|[BDFGKLMNPRSTVWYZ]|SIL
 # ARPAbet writes every vowel with two letters; SAMPA, IPA and pinyin do not.
 _OTHER_ALPHABET = re.compile(r"[AEIOU@][:\d]?|[ -~]*[^ -~].*")
 _DECIMAL = re.compile(r"-?\d+[.,]\d+")
+_NOT_SPELLING = re.compile(r"^\\(?=['\"])|(?<=.)\(\d+\)$")  # HTK's escape, and a variant's number
 _FILLER = re.compile(r"<.+>|\[.+\]|\+\+.+\+\+|!(SIL|SILENCE|ENTER|EXIT|NULL)")
 
 
@@ -89,7 +90,7 @@ def _entries(rows: list[Entry], path: StrPath) -> Iterator[Entry]:
     """The rows of real words, each in its one spelling."""
     phones = {field for row in rows if row.word[0] not in "#;" for field in row.fields}
     for line, written, fields in rows:
-        word = canonical(re.sub(r"^\\(?=['\"])|(?<=.)\(\d+\)$", "", written))
+        word = canonical(_NOT_SPELLING.sub("", written))
         if word[0] in "#;" and not (fields and all(map(_ARPABET.fullmatch, {*fields} - phones))):
             continue  # a comment, unlike CMUdict's #HASH-MARK and ;SEMI-COLON
         if _FILLER.fullmatch(word) or fields[:1] == ["[]"]:

@@ -39,10 +39,11 @@ def read_entries(path: StrPath) -> list[Entry]:
     table = parse_table(_COMMENT.sub("", read_text(path)), _is_header, "\t,; ")
     if table.header:
         rows = list(_named_columns(table, table.header, path))
+    elif table.separator == SPACE:
+        rows = table.rows
     else:
         rows = [Row(line, [cell for cell in cells if cell]) for line, cells in table.rows]
-        if table.separator != SPACE:
-            _check_unnamed_columns(rows, path)
+        _check_unnamed_columns(rows, path)
     entries = []
     for line, cells in rows:
         if any(cells[1:]) and " " in cells[0]:

@@ -18,6 +18,7 @@ _TOTALS = re.compile(
     r"(grand |sub-?)?(totals?|sum|average|mean|count)\b[\d.,:\s()]*", re.IGNORECASE
 )
 _AMOUNT = re.compile(r"[-\d.,:%\s]*(?: [^\W\d]+)?")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _EXCEL_HINT = re.compile(r"\Asep=.$", re.MULTILINE)
 
 
@@ -56,7 +57,7 @@ def parse_table(
 
 def heading(cell: str) -> str:
     """In lower case, and with only letters and digits: `Start time (s)` is `starttimes`."""
-    return re.sub(r"[\W_]", "", cell.lower())
+    return _NOT_ALPHANUMERIC.sub("", cell.lower())
 
 
 def guess_separator(lines: Iterable[str], separators: str = SEPARATORS) -> str:
@@ -101,9 +102,7 @@ def _find_header(text: str, is_header: HeaderTest, separators: str) -> tuple[str
 
 def _repeats(row: Row, header: Row) -> bool:
     """Joined files have their header several times."""
-    return len(row.cells) == len(header.cells) and all(
-        heading(cell) == name for cell, name in zip(row.cells, header.cells, strict=True)
-    )
+    return heading(row.cells[0]) == header.cells[0] and [*map(heading, row.cells)] == header.cells
 
 
 def _is_totals(row: Row) -> bool:

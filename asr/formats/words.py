@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 
 from asr.formats.text import canonical
 
@@ -63,6 +63,7 @@ class Spelling:
         return word.rstrip(".").translate(self._merged)
 
 
+@cache
 def _plain(character: str) -> str:
     if character in _LOOK_ALIKES:
         return _LOOK_ALIKES[character]

@@ -145,6 +145,14 @@ def test_ljspeech(text, speaker):
     assert [u.path for u in read_corpus("d/val.txt")] == ["d/wavs/a.wav", "d/wavs/b.wav"]
 
 
+def test_ljspeech_columns_of_single_words():
+    make(files={"d/metadata.csv": "a|4.|Four.\nb|9|nine\n"})
+    assert summary("d") == [("a", "FOUR", None), ("b", "NINE", None)]
+    make(files={"d/metadata.csv": "a|ann|yes\nb|bo|yes\n"})
+    with pytest.raises(InputError, match="may be the speaker"):
+        read_corpus("d")
+
+
 def test_common_voice():
     text = 'client_id\tpath\tsentence\tage\nx\ta.mp3\t"Go on.\t\ny\tb.mp3\tStop."\tteens\n'
     others = {"d/clip_durations.tsv": "clip\tduration[ms]\na.mp3\t5\n"}
