@@ -23,8 +23,8 @@ def parse_label_track(text: str, source: StrPath) -> list[Interval] | None:
     """None if the text is no such track, as when it is plain words or has HTK's units."""
     if not re.search(r"\d", text):
         return None
-    if (intervals := _esps(text)) is not None:
-        return intervals
+    if (from_esps := _esps(text)) is not None:
+        return from_esps
     table = parse_table(_FREQUENCIES.sub("", text), separators="\t;," if "." in text else "\t;")
     labels = [row.cells for row in table.rows if _has_times(row)]
     is_spaced = table.separator == SPACE
