@@ -13,6 +13,7 @@ from asr.formats.output import atomic_write
 from asr.frontend.audio import read_audio
 from asr.parallel import Workers, shards_of
 from asr.progress import progress
+from asr.pronunciation.pronouncer import Pronouncer
 
 RATE, HOP = 16_000, 160
 OFFSET = 1  # frames from the start of PocketSphinx's window to its middle
@@ -33,7 +34,7 @@ class Clip(NamedTuple):
 
 
 def labelled(utterances: Sequence[Utterance], kept_in: Path, workers: Workers) -> list[Clip]:
-    """Leaves out what does not align, and what has a word that the dictionary lacks."""
+    """Leaves out what does not align."""
     if not kept_in.exists():
         shards = shards_of(utterances, most=100)
         done = progress(workers.map(_align_all, shards), f"Aligning {kept_in.stem}", len(shards))
@@ -59,8 +60,9 @@ def _align_all(utterances: Sequence[Utterance]) -> list[Clip]:
 
 def _align(utterance: Utterance) -> Clip | None:
     aligner, words = _aligner(), utterance.words or ()
-    if not all(aligner.lookup_word(word.lower()) for word in words):
-        return None
+    unknown = {word for word in words if not aligner.lookup_word(word.lower())}
+    for word, (guess, *_) in Pronouncer([], english=True).lexicon(sorted(unknown)).items():
+        aligner.add_word(word.lower(), " ".join(guess.phones), False)
     samples = read_audio(utterance.path, RATE)[0]
     samples = (30_000 / (np.abs(samples).max() + 1e-9) * samples).astype(np.int16)
 
