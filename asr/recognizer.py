@@ -3,6 +3,8 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -16,14 +18,17 @@ from asr.errors import AsrError
 from asr.formats.text import StrPath
 from asr.models.file import load_model, save_model
 from asr.models.model import Model
+from asr.models.vocabulary import Vocabulary
 from asr.parallel import Workers, shards_of
-from asr.pipeline.decoder import DecodeOptions, Decoder
+from asr.pipeline.decoder import Decoder
+from asr.pipeline.options import DecodeOptions
 from asr.pipeline.results import Result
-from asr.pipeline.stream import Stream
+from asr.pipeline.stream import Endpointing, Stream
 from asr.pipeline.transcriber import Transcriber
 from asr.progress import progress
 
 if TYPE_CHECKING:
+    from asr.graph.grammar import Lists
     from asr.pipeline.alignment import Alignment
     from asr.training.plan import Fit
 
@@ -38,16 +43,20 @@ class Recognizer:
         model: Model,
         grammar: StrPath | None = None,
         *,
+        lexicon: StrPath | None = None,
+        lists: "Lists | None" = None,
         engine: str = "viterbi",
         graph: StrPath | None = None,
     ) -> None:
-        if grammar and graph:
-            raise AsrError("a graph folder has its own grammar; give one or the other")
-        self.model = model
+        if graph and (grammar or lexicon or lists):
+            raise AsrError("a graph folder has its own grammar and lexicon; give one or the other")
+        self.vocabulary, self.grammar = Vocabulary.of(model, lexicon), grammar
+        self._lists = dict(lists or {})
         self.decoder = (
-            Decoder.of_folder(graph, model, engine) if graph else Decoder.of(model, grammar, engine)
+            Decoder.of_folder(graph, model, engine)
+            if graph
+            else Decoder.of(self.vocabulary, grammar, engine, lists)
         )
-        self._patient = bool(graph) or grammar not in (None, "one-word", "word-loop", "bigram")
 
     @classmethod
     def load(
@@ -55,11 +64,31 @@ class Recognizer:
         path: StrPath | None = None,
         grammar: StrPath | None = None,
         *,
+        lexicon: StrPath | None = None,
+        lists: "Lists | None" = None,
         engine: str = "viterbi",
         graph: StrPath | None = None,
     ) -> "Recognizer":
-        """Without a path, the built-in digit model."""
-        return cls(load_model(path), grammar, engine=engine, graph=graph)
+        """Without a path, the built-in English model."""
+        model = load_model(path)
+        return cls(model, grammar, lexicon=lexicon, lists=lists, engine=engine, graph=graph)
+
+    @property
+    def model(self) -> Model:
+        return self.vocabulary.model
+
+    def with_grammar(
+        self, grammar: StrPath | None, *, lists: "Lists | None" = None
+    ) -> "Recognizer":
+        """Another recognizer, which shares this one's model and lexicon."""
+        other = copy(self)
+        other.grammar, other._lists = grammar, dict(lists or {})
+        other.decoder = Decoder.of(self.vocabulary, grammar, self.decoder.engine.name, lists)
+        return other
+
+    def with_lists(self, lists: "Lists") -> "Recognizer":
+        """Another recognizer of the same grammar, in which these lists have other phrases."""
+        return self.with_grammar(self.grammar, lists=self._lists | dict(lists))
 
     def save(self, path: StrPath) -> None:
         save_model(self.model, path)
@@ -77,7 +106,7 @@ class Recognizer:
         items = gather([self._as_source(source, rate)])
         if len(items) != 1:
             raise AsrError(f"{source} holds {len(items)} utterances; use decode_all")
-        [result] = self._decoder(DecodeOptions(reject, threshold, nbest))(items)
+        [result] = self._transcriber(DecodeOptions(reject, threshold, nbest))(items)
         if result.status == "error":
             raise AsrError(result.reason)
         return result
@@ -94,64 +123,70 @@ class Recognizer:
         scheduler: str | None = None,
     ) -> list[Result]:
         """A result for every utterance, in order; bad input gets the status `error`."""
-        wanted, workers = DecodeOptions(reject, threshold, nbest), Workers(jobs, scheduler)
-        return list(self.results(_inputs(data), wanted, workers, adapt))
+        options, workers = DecodeOptions(reject, threshold, nbest), Workers(jobs, scheduler)
+        return list(self.results(_inputs(data), options, workers, adapt))
 
     def results(
-        self, items: Sequence[Input], wanted: DecodeOptions, workers: Workers, adapt: bool = False
+        self, items: Sequence[Input], options: DecodeOptions, workers: Workers, adapt: bool = False
     ) -> Iterator[Result]:
         """As `decode_all`, but each as soon as it is ready."""
         if adapt:
-            yield from self._adapted_results(items, wanted, workers)
+            yield from self._adapted_results(items, options, workers)
             return
         shards = shards_of(items)
-        for results in progress(
-            workers.map(self._decoder(wanted), shards), "Decoding", len(shards)
-        ):
+        done = workers.map(self._transcriber(options), shards)
+        for results in progress(done, "Decoding", len(shards)):
             yield from results
 
-    def stream(self, rate: int, *, reject: bool = True, threshold: float | None = None) -> Stream:
-        return self._decoder(DecodeOptions(reject, threshold)).stream(rate)
+    def stream(
+        self,
+        rate: int,
+        *,
+        reject: bool = True,
+        threshold: float | None = None,
+        pause: float = Endpointing.pause,
+        wait: float = Endpointing.wait,
+        timeout: float | None = None,
+    ) -> Stream:
+        """A `pause` ends a complete sentence, and the longer `wait` one that is not."""
+        options, endpointing = DecodeOptions(reject, threshold), Endpointing(pause, wait, timeout)
+        return Stream(self.model, self.decoder, rate, options, endpointing)
 
     def align(self, source: Source | np.ndarray, text: str, rate: int | None = None) -> "Alignment":
         """Word and phone times. If the text does not fit, the result's `problem` says why."""
-        from asr.formats.transcripts import split_words
+        from asr.formats.words import split_words
         from asr.pipeline.alignment import align_inputs
 
         items = gather([self._as_source(source, rate)])
         if len(items) != 1:
             raise AsrError(f"{source} holds {len(items)} utterances; align one at a time")
-        [alignment] = align_inputs(self.model, [(items[0], split_words(text))])
+        [alignment] = align_inputs(self.vocabulary, [(items[0], split_words(text))])
         if not alignment.seconds:
             raise AsrError(alignment.problem)
         return alignment
 
     def adapt(self, data: Data, *, seed: int = 0) -> "Recognizer":
         """A recognizer with the same grammar, fitted to these transcribed recordings."""
-        from copy import copy
-
         from asr.frontend.audio import audio_info
-        from asr.pipeline.alignment import check_vocabulary
         from asr.pipeline.scoring import check_rate
         from asr.training.adaptation import adapt_model
         from asr.training.recordings import read_recordings
 
         utterances = of_kind(_inputs(data), Utterance, "adaptation needs audio with transcripts")
-        check_vocabulary(self.model, [utterance.words or () for utterance in utterances])
+        self.vocabulary.check(word for utterance in utterances for word in utterance.words or ())
         for path in {utterance.path for utterance in utterances}:
             check_rate(self.model, audio_info(path).rate, path)
-        recordings = read_recordings(utterances, self.model.listener.rate, Workers())
+        recordings = read_recordings(utterances, self.model.rate, Workers())
+        model = adapt_model(self.vocabulary, recordings, Options(seed, threads=Workers(None).cores))
         adapted = copy(self)
-        adapted.model = adapt_model(
-            self.model, recordings, Options(seed, threads=Workers(None).cores)
-        )
+        adapted.vocabulary = replace(self.vocabulary, model=model)
         return adapted
 
-    def _decoder(self, wanted: DecodeOptions) -> Transcriber:
-        return Transcriber(self.model, self.decoder, wanted, self._patient)
+    def _transcriber(self, options: DecodeOptions) -> Transcriber:
+        return Transcriber(self.model, self.decoder, options)
 
     def _adapted_results(
-        self, items: Sequence[Input], wanted: DecodeOptions, workers: Workers
+        self, items: Sequence[Input], options: DecodeOptions, workers: Workers
     ) -> list[Result]:
         from asr.training.speaker_decoding import decode_speaker
 
@@ -159,22 +194,20 @@ class Recognizer:
         for at, item in enumerate(items):
             speakers[getattr(item, "speaker", None)].append(at)
         shards = [[items[at] for at in own] for own in speakers.values()]
-        done = workers.map(partial(decode_speaker, self._decoder(wanted)), shards)
+        job = partial(decode_speaker, self.vocabulary, self._transcriber(options))
+        done = progress(workers.map(job, shards), "Adapting", len(shards))
         results: dict[int, Result] = {}
-        for found, own in zip(
-            progress(done, "Adapting", len(shards)), speakers.values(), strict=True
-        ):
+        for found, own in zip(done, speakers.values(), strict=True):
             results.update(zip(own, found, strict=True))
         return [results[at] for at in range(len(items))]
 
     def _as_source(self, source: Source | np.ndarray, rate: int | None) -> Source:
-        if not isinstance(source, np.ndarray | list):
+        if isinstance(source, str | os.PathLike | Input):
             return source
-        source = np.asarray(source)
         if rate is not None:
             return Sound("samples", source, rate)
-        if source.ndim == 2 and len(source) and not hasattr(self.model.front_end, "rate"):
-            return Frames("frames", source)
+        if self.model.front_end.rate is None and np.ndim(source) == 2 and len(source):
+            return Frames("frames", np.asarray(source))
         raise AsrError("samples need their rate: decode(samples, 16000)")
 
 

@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from asr.acoustic import scorer_name
 from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import fetch
 from asr.frontend.audio import read_audio
-from asr.models.file import backend_name, load_model
+from asr.models.file import load_model
 from asr.pipeline.scoring import read_input, score
 from asr.report.error_table import timed
 from asr.search.engine import Engine, relative
@@ -119,7 +120,7 @@ def _against_kaldi(
         [*ASR, "decode", "-m", model, "-g", grammar, "--no-reject", data], kaldi.decoding(files)
     )
     heard = heard_in(ours.output), kaldi.heard(theirs.output)
-    job = f"Decode {len(files):,} {name.upper()} files, {backend_name(load_model(model).scorer)}"
+    job = f"Decode {len(files):,} {name.upper()} files, {scorer_name(load_model(model).scorer)}"
     wrong = [errors(errors_on(test, words)) for words in heard]
     return _race(job, f"Kaldi {their_model}", [ours, theirs], wrong)
 

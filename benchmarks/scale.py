@@ -7,7 +7,7 @@ import numpy as np
 
 from asr.corpus import Utterance
 from asr.formats.arpa import format_arpa
-from asr.formats.lexicon import SILENCE, Pronunciation
+from asr.formats.lexicon import Pronunciation
 from asr.frontend.audio import audio_info
 from asr.graph.ngram import estimate_bigram
 from asr.models.file import load_model, save_model
@@ -96,7 +96,7 @@ def beam_errors(bench: Bench) -> Iterator[Row]:
 
 def with_more_words(model: Model, training: Sequence[Utterance]) -> Model:
     """New words are random strings of the model's units, used as Zipf's law has it."""
-    rng, units = np.random.default_rng(0), [unit for unit in model.topology if unit != SILENCE]
+    rng, units = np.random.default_rng(0), model.topology.speech_units
     new = {
         f"W{number}": (Pronunciation(tuple(rng.choice(units, rng.integers(3, 9)).tolist())),)
         for number in range(WORDS - len(model.words))

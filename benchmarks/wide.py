@@ -18,6 +18,7 @@ from asr.formats.frame_table import Sentence, write_table
 from asr.formats.output import make_folder
 from asr.formats.transcripts import read_transcripts
 from asr.frontend.audio import read_audio
+from asr.models.vocabulary import Vocabulary
 from asr.parallel import Workers
 from asr.pipeline.alignment import align_inputs
 from asr.pipeline.export import table_sentences, write_arc_files
@@ -84,7 +85,7 @@ class Inputs:
     @cached_property
     def _sentences(self) -> list[Sentence]:
         aligner = asr.Recognizer.load(self.bench.model("fsdd")).model
-        found = table_sentences(aligner, RATE, list(enumerate(self.sets[1])))
+        found = table_sentences(Vocabulary(aligner), RATE, list(enumerate(self.sets[1])))
         return [sentence for sentence in found if isinstance(sentence, Sentence)]
 
 
@@ -142,7 +143,7 @@ def _other_jobs(inputs: Inputs) -> dict[str, Job]:
 
     def graph(_: Path) -> object:
         model = asr.Recognizer.load().model
-        return model.graph_for(model.read_grammar("word-loop"))
+        return Vocabulary(model).graph(Vocabulary(model).grammar("word-loop"))
 
     def draw(data: Path) -> None:
         from asr.cli.draw import draw
@@ -217,7 +218,7 @@ def _backend_jobs(inputs: Inputs, backend: str, model: Path) -> dict[str, Job]:
         ),
         "align": Job(
             lambda data: ["align", "-m", model, data, "-o", out, "--format", "ctm"],
-            lambda data: align_inputs(load().model, with_words(data)),
+            lambda data: align_inputs(load().vocabulary, with_words(data)),
             audio,
         ),
         "adapt": Job(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, Protocol, Self
 
 import numpy as np
 
+from asr.batches import split
 from asr.errors import AsrError
 
 if TYPE_CHECKING:
@@ -45,10 +46,27 @@ class Style:
 
 
 @dataclass(frozen=True, eq=False)
-class Backend:
-    """A scorer that can be trained and stored. Its fields are arrays, or values for JSON."""
+class StoredScorer:
+    """A scorer that a model file can hold. Its fields are arrays, or values for JSON."""
 
     labels: Sequence[str]
+
+    def batch_costs(self, features: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """The costs of utterances that lie end to end."""
+        raise NotImplementedError
+
+    def costs(self, features: np.ndarray) -> np.ndarray:
+        return self.batch_costs(np.asarray(features, np.float32), np.array([len(features)]))
+
+    def adapted(self, data: "LabelledFrames", options: Options) -> Self:
+        """Moved towards a few utterances, without forgetting the rest."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class Backend(StoredScorer):
+    """A stored scorer that can also be trained from nothing."""
+
     style: ClassVar[Style] = Style()
 
     @classmethod
@@ -59,22 +77,11 @@ class Backend:
         """Trained on `data`, which is a little more than this scorer has seen."""
         return self.fit(data, options)
 
-    def adapted(self, data: "LabelledFrames", options: Options) -> Self:
-        """Moved towards a few utterances, without forgetting the rest."""
-        raise NotImplementedError
-
-    def batch_costs(self, features: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """The costs of utterances that lie end to end."""
-        raise NotImplementedError
-
-    def costs(self, features: np.ndarray) -> np.ndarray:
-        return self.batch_costs(np.asarray(features, np.float32), np.array([len(features)]))
-
 
 def score_batch(scorer: Scorer, features: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    if isinstance(scorer, Backend):
+    if isinstance(scorer, StoredScorer):
         return scorer.batch_costs(features, lengths)
-    parts = np.split(features, np.cumsum(lengths)[:-1])
+    parts = split(features, lengths)
     costs = np.concatenate([scorer.costs(part) for part in parts], dtype=np.float32)
     if costs.shape != (wanted := (len(features), len(scorer.labels))):
         raise AsrError(f"the scorer gave costs of shape {costs.shape}, not {wanted}")

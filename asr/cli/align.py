@@ -11,7 +11,8 @@ from asr.cli import options
 @click.command()
 @click.argument("data", nargs=-1, required=True)
 @options.model
-@options.output("DIR", "The folder for <id>.TextGrid, or for words.ctm and phones.ctm.")
+@options.lexicon
+@options.output("DIR", "The folder for NAME.TextGrid, or for words.ctm and phones.ctm.")
 @click.option("--ref", metavar="FILE", help="Transcripts, if DATA has none.")
 @options.form("textgrid", "ctm")
 @click.option("--force", is_flag=True, help="Also write those whose transcript seems not to fit.")
@@ -20,6 +21,7 @@ from asr.cli import options
 def align(
     data: tuple[str, ...],
     model: str | None,
+    lexicon: str | None,
     output: str,
     ref: str | None,
     form: str,
@@ -32,23 +34,29 @@ def align(
 
     from asr.cli.printing import complain
     from asr.corpus.inputs import files_behind, gather
+    from asr.corpus.mirror import mirrored_paths
     from asr.corpus.references import references
     from asr.formats.ctm import format_ctm
-    from asr.formats.output import file_for_id, prepare_folder, write_text
+    from asr.formats.output import file_for_id, make_folder, prepare_files, write_text
     from asr.formats.textgrid import write_textgrid
     from asr.models.file import load_model
+    from asr.models.vocabulary import Vocabulary
     from asr.parallel import Workers, shards_of
-    from asr.pipeline.alignment import Alignment, align_inputs, check_vocabulary
-    from asr.pipeline.segments import by_recording, recording_id
+    from asr.pipeline.alignment import Alignment, align_inputs
+    from asr.pipeline.segments import by_recording, recording_file, recording_id
     from asr.progress import progress
 
-    loaded, items = load_model(model), gather(data)
+    vocabulary, items = Vocabulary.of(load_model(model), lexicon), gather(data)
     truths = references(items, ref, skip_faulty=True)
-    ids = list(dict.fromkeys(map(recording_id, items)))
     pairs = [(item, truths[item.id]) for item in items if item.id in truths]
-    check_vocabulary(loaded, [words for _, words in pairs])
-    names, suffix = (["words", "phones"], ".ctm") if form == "ctm" else (ids, ".TextGrid")
-    prepare_folder(output, names, suffix, files_behind([*data, model, ref], items))
+    vocabulary.lexicon(
+        word for _, words in pairs for word in words
+    )  # guesses once, for all workers
+    files = {recording_id(item): recording_file(item) for item in items}
+    paths = mirrored_paths(files, data, output, ".TextGrid")
+    if form == "ctm":
+        paths = {tier: file_for_id(output, tier, ".ctm") for tier in ("words", "phones")}
+    prepare_files(output, paths.values(), files_behind([*data, model, ref, lexicon], items))
     failures = [
         (i.id, str(getattr(i, "problem", None) or "it has no transcript"))
         for i in items
@@ -56,7 +64,7 @@ def align(
     ]
     lines: dict[str, list[str]] = {"words": [], "phones": []}
     shards = shards_of(pairs)
-    done = Workers(jobs, scheduler).map(partial(align_inputs, loaded), shards)
+    done = Workers(jobs, scheduler).map(partial(align_inputs, vocabulary), shards)
 
     def fitting() -> Iterator[Alignment]:
         for shard in progress(done, "Aligning", len(shards)):
@@ -72,10 +80,11 @@ def align(
             for tier, spans in tiers.items():
                 lines[tier.rpartition(" ")[2]].append(format_ctm(name, spans))
         else:
-            write_textgrid(file_for_id(output, name, suffix), tiers, seconds)
+            make_folder(paths[name].parent)
+            write_textgrid(paths[name], tiers, seconds)
     for tier, text in lines.items():
         if text:
-            write_text(file_for_id(output, tier, suffix), "".join(text))
+            write_text(paths[tier], "".join(text))
     for failure in failures:
         complain(*failure)
     sys.exit(int(bool(failures)))

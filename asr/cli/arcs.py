@@ -24,7 +24,6 @@ def arcs(
     from asr.corpus.inputs import files_behind, gather
     from asr.formats.output import prepare_folder, write_text
     from asr.formats.symbols import format_symbols
-    from asr.graph.topology import phone_symbols
     from asr.models.file import load_model
     from asr.parallel import Workers, shards_of
     from asr.pipeline.export import write_arc_files
@@ -34,7 +33,7 @@ def arcs(
     prepare_folder(
         output, [item.id for item in items], ".arcs", files_behind([*inputs, model], items)
     )
-    symbols = phone_symbols(loaded.scorer.labels, loaded.topology)
+    symbols = loaded.topology.symbols(loaded.scorer.labels)
     write_text(f"{output}/phones.syms", format_symbols(symbols))
     shards, folder = shards_of(items), os.path.abspath(output) if scheduler else output
     done = Workers(jobs, scheduler).map(partial(write_arc_files, loaded, folder), shards)

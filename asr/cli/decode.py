@@ -12,6 +12,7 @@ from asr.cli import options
 @options.inputs
 @options.model
 @options.grammar
+@options.lexicon
 @click.option("--graph", metavar="DIR", help="Search this folder, as `asr graph` writes it.")
 @options.engine
 @options.form("text", "json", "ctm", "trn")
@@ -26,6 +27,7 @@ def decode(
     inputs: tuple[str, ...],
     model: str | None,
     grammar: str | None,
+    lexicon: str | None,
     graph: str | None,
     engine: str,
     form: str,
@@ -38,35 +40,37 @@ def decode(
     scheduler: str | None,
 ) -> None:
     """Recognize audio, a corpus, frame tables or arc files."""
-    if grammar and graph:
-        raise click.UsageError("--graph has its own grammar; give one or the other")
+    if graph and (grammar or lexicon):
+        raise click.UsageError("--graph has its own grammar and lexicon; give one or the other")
     if nbest and form not in ("text", "json"):
         raise click.UsageError("--nbest needs --format text or json")
-    from asr.cli.printing import complain, formatted
+    from asr.cli.printing import complain, formatted, rejection
     from asr.corpus.inputs import gather
     from asr.models.digits import model_for
     from asr.parallel import Workers
-    from asr.pipeline.decoder import DecodeOptions
+    from asr.pipeline.options import DecodeOptions
     from asr.recognizer import Recognizer
 
     items = gather(inputs)
-    recognizer = Recognizer(model_for(items, model), grammar, engine=engine, graph=graph)
+    recognizer = Recognizer(
+        model_for(items, model), grammar, lexicon=lexicon, engine=engine, graph=graph
+    )
     if lattices:
         from asr.corpus.inputs import files_behind
         from asr.formats.output import prepare_folder, write_text
         from asr.formats.symbols import format_symbols
 
-        read = files_behind([*inputs, model, grammar], items)
+        read = files_behind([*inputs, model, grammar, lexicon], items)
         prepare_folder(lattices, [item.id for item in items], ".lattice", read)
         write_text(f"{lattices}/words.syms", format_symbols(recognizer.decoder.words))
         lattices = os.path.abspath(lattices) if scheduler else lattices
-    wanted = DecodeOptions(
+    settings = DecodeOptions(
         reject, threshold, nbest or 0, lattices, confidences=form in ("json", "ctm")
     )
     failed = False
-    for result in recognizer.results(items, wanted, Workers(jobs, scheduler), adapt):
+    for result in recognizer.results(items, settings, Workers(jobs, scheduler), adapt):
         sys.stdout.write(formatted(result, form))
         if result.failed or (result.status == "rejected" and form != "json"):
-            complain(result.id, result.reason or "rejected; --no-reject forces a choice")
+            complain(result.id, result.reason or rejection(result))
         failed |= result.failed
     sys.exit(int(failed))

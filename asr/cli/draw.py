@@ -10,10 +10,16 @@ from asr.errors import InputError
 @click.argument("source", metavar="INPUT")
 @options.model
 @options.grammar
+@options.lexicon
 @click.option("--id", "name", help="Which utterance of a table or corpus. Default: the first.")
 @options.output("PICTURE", "A .png, .svg or .pdf file.")
 def draw(
-    source: str, model: str | None, grammar: str | None, name: str | None, output: str
+    source: str,
+    model: str | None,
+    grammar: str | None,
+    lexicon: str | None,
+    name: str | None,
+    output: str,
 ) -> None:
     """Draw an utterance's cost matrix, with the best path through it."""
     from asr.corpus.inputs import ArcFile, files_behind, gather
@@ -26,20 +32,20 @@ def draw(
     from asr.search.engine import relative
 
     items = gather([source])
-    recognizer = Recognizer(model_for(items, model), grammar)
-    check_output(output, files_behind([source, model, grammar], items))
+    recognizer = Recognizer(model_for(items, model), grammar, lexicon=lexicon)
+    check_output(output, files_behind([source, model, grammar, lexicon], items))
     if (item := next((each for each in items if name in (None, each.id)), None)) is None:
         raise InputError(source, f"has no utterance {name!r}")
-    searcher = recognizer.decoder
+    decoder = recognizer.decoder
     if isinstance(item, ArcFile):
-        scored = searcher.read_arcs(item.path)
+        scored = decoder.read_arcs(item.path)
     else:
         scored = score_input(recognizer.model, item)
     costs, _ = relative(scored.costs.copy())
-    paths = searcher.engine.search(costs, scored.lengths)
+    paths = decoder.engine.search(costs, scored.lengths)
     if not len(paths.words):
         raise InputError(item.id, NO_PATH)
-    [words] = searcher.timed_words(paths, costs, scored)
+    [words], _ = decoder.timed_words(paths, scored, decoder.evidence(paths, costs, scored.lengths))
     draw_cost_matrix(
-        output, scored.costs, searcher.labels, paths.labels, words, searcher.frame_seconds
+        output, scored.costs, decoder.labels, paths.labels, words, decoder.frame_seconds
     )

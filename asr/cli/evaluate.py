@@ -16,10 +16,11 @@ from asr.cli import options
     "models",
     metavar="MODEL",
     multiple=True,
-    help="Repeat it to compare models. Default: the built-in digit model.",
+    help="Repeat it to compare models. Default: the built-in English model.",
 )
 @click.option("--ref", metavar="FILE", help="Transcripts, if DATA has none.")
 @options.grammar
+@options.lexicon
 @options.engine
 @options.form("text", "json")
 @click.option("--html", metavar="FILE", help="Also write the report as a web page.")
@@ -38,6 +39,7 @@ def evaluate(
     models: tuple[str, ...],
     ref: str | None,
     grammar: str | None,
+    lexicon: str | None,
     engine: str,
     form: str,
     html: str | None,
@@ -55,16 +57,18 @@ def evaluate(
     from asr.formats.output import check_output
     from asr.models.digits import model_for
     from asr.parallel import Workers
-    from asr.pipeline.decoder import DecodeOptions
+    from asr.pipeline.options import DecodeOptions
     from asr.recognizer import Recognizer
     from asr.report.text import format_report, unmatched_notes
 
     items = gather(data)
     truths = evaluation.references(items, ref)
     if html:
-        check_output(html, files_behind([*data, *models, ref, grammar], items))
+        check_output(html, files_behind([*data, *models, ref, grammar, lexicon], items))
     recognizers = {
-        path or "built-in": Recognizer(model_for(items, path), grammar, engine=engine)
+        path or "built-in": Recognizer(
+            model_for(items, path), grammar, lexicon=lexicon, engine=engine
+        )
         for path in models or [None]
     }
     settings = (items, truths, DecodeOptions(reject, threshold), Workers(jobs, scheduler))

@@ -44,16 +44,16 @@ def features(
     from asr.formats.frame_table import Sentence, write_table
     from asr.formats.output import check_output
     from asr.models.file import load_model
+    from asr.models.vocabulary import Vocabulary
     from asr.parallel import Workers, shards_of
-    from asr.pipeline.alignment import check_vocabulary
     from asr.pipeline.export import table_sentences
     from asr.progress import progress
 
     utterances = of_kind(gather(inputs), Utterance, "features are made from audio")
     check_output(output, files_behind([*inputs, model], utterances))
-    aligner = load_model(model) if model else None
+    aligner = Vocabulary(load_model(model)) if model else None
     if aligner:
-        check_vocabulary(aligner, [utterance.words or () for utterance in utterances])
+        aligner.check(word for utterance in utterances for word in utterance.words or ())
     shards, written = shards_of(list(enumerate(utterances))), []
 
     def sentences() -> Iterator[Sentence]:

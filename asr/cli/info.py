@@ -14,24 +14,20 @@ MOST_WORDS_SHOWN = 200
 @options.form("text", "json")
 def info(model: str | None, form: str) -> None:
     """Say what a model is and what it was trained on."""
-    from asr.frontend.spectra import BANDS, TableFrontEnd
-    from asr.models.file import FORMAT_VERSION, backend_name, load_model
+    from asr.acoustic import scorer_name
+    from asr.models.file import load_model
 
     loaded = load_model(model)
     front_end, words = loaded.front_end, loaded.words
-    if isinstance(front_end, TableFrontEnd):
-        takes = f"frame tables of {front_end.width} coefficients"
-    else:
-        kind = f"{front_end.cepstra} MFCCs" if front_end.cepstra else f"{BANDS} log mel bands"
-        takes = f"audio, as {kind} at {front_end.rate} Hz"
     facts = {
-        "format": FORMAT_VERSION,
-        "backend": backend_name(loaded.scorer),
-        "input": takes,
+        "format": loaded.format,
+        "backend": scorer_name(loaded.scorer),
+        "input": front_end.description,
         "deltas": front_end.deltas,
         "seconds a frame": round(front_end.frame_seconds, 3),
         "labels": len(loaded.scorer.labels),
         "words": words,
+        "other words": "any English" if loaded.english else "only from a lexicon",
         "grammar": loaded.grammar,
         "graph": f"{len(loaded.graph.finals)} states, {len(loaded.graph.sources)} arcs",
         "language weight": loaded.language_weight,

@@ -20,6 +20,7 @@ CHUNK_SECONDS, PARTIAL_SECONDS = 0.05, 0.25
 @click.argument("source", metavar="[-]", type=click.Choice(["-"]), required=False)
 @options.model
 @options.grammar
+@options.lexicon
 @click.option(
     "--rate",
     type=click.IntRange(8_000, 192_000),
@@ -34,6 +35,7 @@ def listen(
     source: str | None,
     model: str | None,
     grammar: str | None,
+    lexicon: str | None,
     rate: int,
     form: str,
     reject: bool,
@@ -47,7 +49,9 @@ def listen(
     from asr.cli.printing import formatted
     from asr.recognizer import Recognizer
 
-    stream = Recognizer.load(model, grammar).stream(rate, reject=reject, threshold=threshold)
+    stream = Recognizer.load(model, grammar, lexicon=lexicon).stream(
+        rate, reject=reject, threshold=threshold
+    )
     live, frames = sys.stderr.isatty(), round(CHUNK_SECONDS * rate)
 
     def show(results: "Iterable[Result]") -> None:

@@ -7,12 +7,16 @@ import click
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
-model = click.option("-m", "--model", metavar="MODEL", help="Default: the built-in digit model.")
+model = click.option("-m", "--model", metavar="MODEL", help="Default: the built-in English model.")
 grammar = click.option(
     "-g",
     "--grammar",
     metavar="GRAMMAR",
-    help="one-word, word-loop, bigram, or a JSGF, ARPA or AT&T file. Default: the model's own.",
+    help="A list of phrases; a JSGF, YAML, ARPA or AT&T file; or one-word, word-loop or bigram. "
+    "Default: the model's own.",
+)
+lexicon = click.option(
+    "--lexicon", metavar="FILE", help="Pronunciations that add to the model's, or replace them."
 )
 engine = click.option(
     "--engine",

@@ -29,3 +29,8 @@ def formatted(result: "Result", form: str) -> str:
 def complain(name: str, reason: object) -> None:
     text = str(reason) if str(reason).startswith(f"{name}:") else f"{name}: {reason}"
     print(text.translate(_LINE_BREAKS), file=sys.stderr)
+
+
+def rejection(result: "Result") -> str:
+    nearest = f" (nearest: {result.guess}, at {result.confidence})" if result.guess else ""
+    return f"rejected{nearest}; --no-reject forces a choice"

@@ -8,7 +8,7 @@ from asr.cli import options
 @click.command()
 @click.argument("words", metavar="WORD...", nargs=-1, required=True)
 @options.model
-@click.option("--lexicon", metavar="FILE", help="Pronunciations that add to or replace the rest.")
+@options.lexicon
 def pronounce(words: tuple[str, ...], model: str | None, lexicon: str | None) -> None:
     """Print a lexicon for these words, and mark the guesses."""
     from asr.errors import AsrError
@@ -16,21 +16,15 @@ def pronounce(words: tuple[str, ...], model: str | None, lexicon: str | None) ->
     from asr.formats.text import canonical
     from asr.pronunciation.pronouncer import Pronouncer
 
-    lexicons = [read_lexicon(lexicon)] if lexicon else []
     if model:
         from asr.models.file import load_model
+        from asr.models.vocabulary import Vocabulary
 
-        loaded = load_model(model)
-        lexicons.append(
-            {
-                word: tuple(
-                    entry._replace(phones=tuple(loaded.phones[unit] for unit in entry.phones))
-                    for entry in entries
-                )
-                for word, entries in loaded.lexicon.items()
-            }
-        )
-    pronouncer = Pronouncer(lexicons, english=not model)
+        pronouncer = Vocabulary.of(load_model(model), lexicon).pronouncer
+    else:  # as the built-in model has it, without the time to load one
+        from asr.models.digits import digit_lexicon
+
+        pronouncer = Pronouncer([read_lexicon(lexicon) if lexicon else {}, digit_lexicon()], True)
     wanted = canonical(" ".join(words)).split()
     found, guessed = pronouncer.lexicon_and_guesses(wanted)
     marks = dict.fromkeys(guessed, " # guessed")

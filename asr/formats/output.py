@@ -71,9 +71,13 @@ def prepare_folder(
     path: StrPath, ids: Iterable[str], suffix: str, inputs: Iterable[StrPath] = ()
 ) -> None:
     """Make a folder for one file an id, none of which may be one of the inputs."""
-    present = set(os.listdir(make_folder(path)))
-    targets = (file_for_id(path, name, suffix) for name in ids)
-    if existing := {os.path.realpath(target) for target in targets if target.name in present}:
+    prepare_files(path, (file_for_id(path, name, suffix) for name in ids), inputs)
+
+
+def prepare_files(folder: StrPath, targets: Iterable[Path], inputs: Iterable[StrPath] = ()) -> None:
+    """Make the folder for these files, none of which may be one of the inputs."""
+    make_folder(folder)
+    if existing := {os.path.realpath(target) for target in targets if os.path.lexists(target)}:
         for source in inputs:
             if os.path.realpath(source) in existing:
                 raise InputError(source, "is also an input; choose another folder for the output")

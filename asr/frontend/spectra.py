@@ -1,16 +1,16 @@
-"""From samples to the features that a scorer reads.
-
-Utterances travel in batches: their frames end to end in one matrix, with their lengths.
-"""
+"""The classic front end: log mel bands, or the MFCCs that are made from them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
 from asr.batches import positions, starts_of
+from asr.frontend import check_ranges
 
+TELEPHONE_RATE = 8_000
 WINDOW_SECONDS, HOP_SECONDS = 0.025, 0.01
 BANDS, CEPSTRA = 40, 13
 LOWEST_HERTZ = 60  # a DC offset leaks no higher than the first Fourier bin, at 40 Hz
@@ -18,18 +18,6 @@ EMPHASIS = 0.9  # a first difference, applied to the spectrum, lifts the weak hi
 FLOOR = 1e-6  # of the loudest frame's mean band power; below it, recordings differ by chance
 SPEECH_RANGE = 6.5  # frames within this log power (28 dB) of the loudest one count as speech
 BLOCK = 384  # frames that are transformed at once, so that they stay in the cache
-
-
-@dataclass(frozen=True)
-class TableFrontEnd:
-    """For coefficients that another program made. They are used as given."""
-
-    width: int
-    deltas: int = 2
-    frame_seconds = HOP_SECONDS
-
-    def features(self, frames: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return with_deltas(frames, lengths, self.deltas), lengths
 
 
 @dataclass(frozen=True)
@@ -41,6 +29,26 @@ class SpectralFrontEnd:
     usual_spectrum: Sequence[float] = (0.0,) * BANDS  # the mean log spectrum of training speech
     usual_frames: float = 50.0  # the amount of speech that is trusted as much as the usual
     channel: Sequence[float] = (0.0,) * BANDS  # how an adapted-to speaker differs from the usual
+    narrow_band: bool = False  # whether the scorer has also heard copies without the high band
+    name: ClassVar[str] = "spectra"
+    whole_seconds: ClassVar[float] = 10.0
+
+    @property
+    def lowest_rate(self) -> int:
+        return TELEPHONE_RATE if self.narrow_band else self.rate
+
+    @property
+    def description(self) -> str:
+        kind = f"{self.cepstra} MFCCs" if self.cepstra else f"{BANDS} log mel bands"
+        return f"audio, as {kind} at {self.rate} Hz"
+
+    def extract(self, inputs: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        return self.features(*self.spectra(inputs))
+
+    def example(self) -> np.ndarray:
+        rates = self.rate, TELEPHONE_RATE, 192_000
+        check_ranges(rates, (self.cepstra, 0, BANDS), (self.stack, 1, 100), (self.deltas, 0, 2))
+        return np.zeros(1, np.float32)
 
     @property
     def frame_seconds(self) -> float:
@@ -95,9 +103,6 @@ class SpectralFrontEnd:
             return features, lengths
         rows, stacked_lengths = stacked_rows(lengths, self.stack)
         return features[rows].reshape(len(rows), -1), stacked_lengths
-
-
-FrontEnd = TableFrontEnd | SpectralFrontEnd
 
 
 def stacked_rows(lengths: np.ndarray, stack: int) -> tuple[np.ndarray, np.ndarray]:

@@ -43,3 +43,23 @@ class Graph:
         )
         starts = offsets + [graph.start for graph in graphs]
         return cls(sources + shift, targets + shift, labels, words, costs, finals, 0), starts
+
+    def writes(self, words: Sequence[int], wildcard: int | None = None) -> bool:
+        """Whether some path puts out these symbols. The wildcard matches one or more of any."""
+        reached, within = (
+            np.arange(len(self.finals)) == self.start,
+            np.zeros(len(self.finals), bool),
+        )
+        for word in words:
+            leaving = self._closure(reached)[self.sources]
+            within[self.targets[leaving & (self.words == wildcard)]] = True
+            reached = within.copy()
+            reached[self.targets[leaving & (self.words == word)]] = True
+        return bool(np.isfinite(self.finals[self._closure(reached)]).any())
+
+    def _closure(self, reached: np.ndarray) -> np.ndarray:
+        """These states, and all that they lead to without a word."""
+        reached, quiet = reached.copy(), self.words == 0
+        while (new := quiet & reached[self.sources] & ~reached[self.targets]).any():
+            reached[self.targets[new]] = True
+        return reached

@@ -14,10 +14,12 @@ def duration(topology: Topology, symbols: Sequence[str]) -> Graph:
     ids = {symbol: number for number, symbol in enumerate(symbols, 1)}
     arcs = []
     state = 0
-    for unit, states in topology.items():
-        previous, output, onward = 0, ids[unit], 1.0
-        for label, stay, leave in states:
+    for unit, states in topology.units.items():
+        previous, output, onward = 0, ids[unit], 1 - sum(own.enter for own in states)
+        for label, stay, leave, enter in states:
             state += 1
+            if enter:
+                arcs.append((0, state, ids[label], ids[unit], -log(enter)))
             arcs.append((previous, state, ids[label], output, -log(max(onward, NEGLIGIBLE))))
             if stay:
                 arcs.append((state, state, ids[label], 0, -log(stay)))

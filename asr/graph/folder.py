@@ -15,7 +15,7 @@ from asr.formats.symbols import EPSILON, format_symbols, read_symbols
 from asr.formats.text import StrPath, read_text
 from asr.frontend.spectra import HOP_SECONDS
 from asr.graph.binary import to_fst, to_graph, trimmed
-from asr.graph.binding import Fst, arcsort
+from asr.graph.binding import arcsort
 from asr.graph.compiled import Graph
 from asr.graph.compose import Composer, compose
 from asr.graph.cycles import check_no_negative_cycle
@@ -36,7 +36,7 @@ class GraphFolder(NamedTuple):
 def write_folder(
     path: StrPath,
     composer: Composer,
-    grammar: Fst,
+    grammar: Graph,
     words: Sequence[str],
     frame_seconds: float,
     drawing: str | None = None,
@@ -50,7 +50,7 @@ def write_folder(
     machines = (
         (to_graph(composer.durations), phones, phones),
         (to_graph(composer.pronunciations), phones, words),
-        (to_graph(grammar), words, words),
+        (grammar, words, words),
         (composer.compose(grammar), phones, words),
     )
     write_text(folder / "phones.syms", format_symbols(phones))

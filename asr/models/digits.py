@@ -11,8 +11,8 @@ from asr.corpus.inputs import ArcFile, Input, Unreadable
 from asr.errors import AsrError, InputError
 from asr.formats.lexicon import SILENCE, Lexicon, canonical_phones, read_lexicon
 from asr.formats.text import StrPath
-from asr.frontend.spectra import TableFrontEnd
-from asr.graph.topology import chain
+from asr.frontend.table import TableFrontEnd
+from asr.graph.topology import Topology, chain
 from asr.models.file import load_model
 from asr.models.model import Model
 
@@ -44,9 +44,8 @@ def model_for(items: Sequence[Input], path: StrPath | None) -> Model:
         phones = {p for entries in lexicon.values() for entry in entries for p in entry.phones}
         if 2 * len(phones & _first_labels(arc_files)) > len(phones):
             labels = sorted({SILENCE, *phones})
-            topology = {label: chain([label] * 3) for label in labels}
-            names, scorer = {label: label for label in labels}, _LabelsOnly(labels)
-            return Model(TableFrontEnd(0), scorer, topology, lexicon, names, "one-word", 1.0)
+            topology = Topology.of_phones({label: chain([label] * 3) for label in labels})
+            return Model(TableFrontEnd(0), _LabelsOnly(labels), topology, lexicon, "one-word", 1.0)
     return load_model(path)
 
 

@@ -6,66 +6,62 @@ from typing import Any
 
 import numpy as np
 
-from asr.acoustic import BACKENDS, backend_class
-from asr.acoustic.scorer import Backend, Scorer, score_batch
+from asr.acoustic import scorer_class, scorer_name
+from asr.acoustic.scorer import score_batch
 from asr.errors import AsrError, InputError
 from asr.formats.bundle import read_bundle, write_bundle
-from asr.formats.frame_table import MOST_COEFFICIENTS
 from asr.formats.lexicon import Pronunciation
 from asr.formats.text import StrPath
-from asr.frontend.spectra import BANDS, SpectralFrontEnd, TableFrontEnd
+from asr.frontend import front_end_class
 from asr.graph.compiled import Graph
-from asr.graph.topology import State
-from asr.models.model import Model
-from asr.search.confidence import Calibration
+from asr.graph.topology import State, Topology
+from asr.models.model import FORMAT_VERSION, Calibration, Model
 
-FORMAT_VERSION = 3
 BUILT_IN_MODEL = os.path.join(os.path.dirname(__file__), "digits.model")
-_AS_THEY_ARE = ("phones", "grammar", "language_weight", "word_penalty", "bigram", "card")
+_AS_THEY_ARE = ("grammar", "language_weight", "word_penalty", "bigram", "english", "card")
 
 
 def starter_path(rate: int) -> str:
-    """The packaged network that training at this sample rate builds on."""
+    """The packaged network that a small one at this sample rate builds on."""
     return os.path.join(os.path.dirname(__file__), f"starter-{rate // 1000}k.model")
 
 
-def backend_name(scorer: Scorer) -> str | None:
-    """None for a scorer that is not in the registry."""
-    return next((name for name, title in BACKENDS.items() if type(scorer).__name__ == title), None)
-
-
 def save_model(model: Model, path: StrPath) -> None:
-    backend = backend_name(model.scorer)
-    if backend is None or not isinstance(model.scorer, Backend):
+    if (backend := scorer_name(model.scorer)) is None:
         raise AsrError("a model with a scorer of your own cannot be saved; write arc files instead")
     document = {
         "format": FORMAT_VERSION,
         "backend": backend,
-        "front_end": asdict(model.front_end),
-        "topology": model.topology,
         "lexicon": model.lexicon,
         "calibration": asdict(model.calibration),
         **{name: getattr(model, name) for name in _AS_THEY_ARE},
     }
     arrays: dict[str, np.ndarray] = {}
-    for part, value in (("scorer", model.scorer), ("graph", model.graph)):
+    for part in ("front_end", "scorer", "topology", "graph"):
+        value = getattr(model, part)
         values = {field.name: getattr(value, field.name) for field in fields(value)}
         arrays |= {f"{part}/{k}": v for k, v in values.items() if isinstance(v, np.ndarray)}
         document[part] = {k: v for k, v in values.items() if not isinstance(v, np.ndarray)}
+    document["front_end"]["name"] = model.front_end.name
     write_bundle(path, document, arrays)
 
 
 def load_model(path: StrPath | None = None) -> Model:
-    """Without a path, the built-in digit model."""
+    """Without a path, the built-in English model."""
     path = BUILT_IN_MODEL if path is None else path
     document, arrays = read_bundle(path)
     try:
         if (version := document["format"]) > FORMAT_VERSION:
             cause = f"has format {version}, and this fsm-asr reads up to {FORMAT_VERSION}"
             raise InputError(path, f"{cause}; upgrade fsm-asr")
-        if version == 1:  # its confidences gave no weight to the odds of garbage
-            document["calibration"]["weights"].append(0.0)
-        model = _assemble(document, arrays)
+        for name, array in arrays.items():
+            part, field = name.split("/")
+            document[part][field] = array
+        if version < FORMAT_VERSION:
+            from asr.models.migrations import migrate
+
+            migrate(document)
+        model = _assemble(document)
         _check(model)
     except InputError:
         raise
@@ -74,29 +70,26 @@ def load_model(path: StrPath | None = None) -> Model:
     return model
 
 
-def _assemble(document: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
-    for name, array in arrays.items():
-        part, field = name.split("/")
-        document[part][field] = array
-    settings = document["front_end"]
+def _assemble(document: dict[str, Any]) -> Model:
+    front_end, topology = document["front_end"], document["topology"]
+    units = {unit: tuple(State(*s) for s in own) for unit, own in topology["units"].items()}
     return Model(
-        front_end=(SpectralFrontEnd if "rate" in settings else TableFrontEnd)(**settings),
-        scorer=backend_class(document["backend"])(**document["scorer"]),
-        topology={u: tuple(map(State._make, own)) for u, own in document["topology"].items()},
+        front_end=front_end_class(front_end.pop("name"))(**front_end),
+        scorer=scorer_class(document["backend"])(**document["scorer"]),
+        topology=Topology(**topology | {"units": units}),
         lexicon={
-            word: tuple(Pronunciation(tuple(units), chance) for units, chance in entries)
+            word: tuple(Pronunciation(tuple(phones), chance) for phones, chance in entries)
             for word, entries in document["lexicon"].items()
         },
         calibration=Calibration(**document["calibration"]),
         compiled=Graph(**document["graph"]),
-        **{name: document[name] for name in _AS_THEY_ARE},
+        **{name: document[name] for name in (*_AS_THEY_ARE, "format")},
     )
 
 
 def _check(model: Model) -> None:
     """The parts must fit each other, so that a fault shows now and not in the middle of a job."""
     for part, is_sound in (
-        ("front end", _front_end_is_sound),
         ("lexicon", _units_are_sound),
         ("graph", _graph_is_sound),
         ("scorer", _scorer_is_sound),
@@ -106,20 +99,15 @@ def _check(model: Model) -> None:
             raise ValueError(f"its {part} does not fit the rest")
 
 
-def _front_end_is_sound(model: Model) -> bool:
-    own = model.front_end
-    if isinstance(own, TableFrontEnd):
-        ranges = [(own.width, 1, MOST_COEFFICIENTS)]
-    else:
-        ranges = [(own.rate, 8_000, 192_000), (own.cepstra, 0, BANDS), (own.stack, 1, 100)]
-    ranges.append((own.deltas, 0, 2))
-    return all(isinstance(value, int) and low <= value <= high for value, low, high in ranges)
-
-
 def _units_are_sound(model: Model) -> bool:
-    units = {unit for entries in model.lexicon.values() for e in entries for unit in e.phones}
-    labels = {state.label for states in model.topology.values() for state in states}
-    return units <= {*model.topology} <= {*model.phones} and labels <= {*model.scorer.labels}
+    topology, entries = model.topology, [e for own in model.lexicon.values() for e in own]
+    states = [state for own in topology.units.values() for state in own]
+    return (
+        {state.label for state in states} <= {*model.scorer.labels}
+        and all(0 <= chance <= 1 for state in states for chance in state[1:])
+        and topology.units.keys() <= topology.phones.keys()
+        and all(e.phones and e.probability > 0 and not topology.lacking(e.phones) for e in entries)
+    )
 
 
 def _graph_is_sound(model: Model) -> bool:
@@ -129,24 +117,28 @@ def _graph_is_sound(model: Model) -> bool:
         (graph.targets, states),
         (graph.labels, len(model.scorer.labels) + 1),
         (graph.words, len(model.words) + 1),
+        (np.full(graph.costs.shape, graph.start), states),
     )
     return (
-        0 <= graph.start < states
-        and all((costs > -np.inf).all() for costs in (graph.costs, graph.finals))
-        and all(c.shape == graph.costs.shape and ((c >= 0) & (c < n)).all() for c, n in columns)
+        graph.costs.ndim == graph.finals.ndim == 1
+        and all(c.dtype.kind == "f" and (c > -np.inf).all() for c in (graph.costs, graph.finals))
+        and all(c.dtype.kind == "i" and c.shape == graph.costs.shape for c, _ in columns)
+        and all(((c >= 0) & (c < n)).all() for c, n in columns)
     )
 
 
 def _scorer_is_sound(model: Model) -> bool:
-    front_end = model.front_end
-    frame = np.ones((1, front_end.width if isinstance(front_end, TableFrontEnd) else BANDS), "f4")
-    costs = score_batch(model.scorer, *front_end.features(frame, np.array([1])))
+    costs = score_batch(model.scorer, *model.front_end.extract([model.front_end.example()]))
     return costs.shape == (1, len(model.scorer.labels)) and bool(np.isfinite(costs).all())
 
 
 def _tuning_is_sound(model: Model) -> bool:
     own = model.calibration
-    numbers = [model.language_weight, model.word_penalty, own.scale, own.threshold, *own.weights]
-    numbers += own.word_odds.values()
-    complete = len(own.weights) == len(Calibration.weights) and isinstance(model.card, dict)
-    return complete and bool(np.isfinite(numbers).all())
+    numbers = [model.language_weight, model.word_penalty, own.scale, own.threshold]
+    return (
+        len(own.word_weights) == len(Calibration.word_weights)
+        and len(own.utterance_weights) == len(Calibration.utterance_weights)
+        and bool(np.isfinite([*numbers, *own.word_weights, *own.utterance_weights]).all())
+        and own.scale > 0
+        and isinstance(model.card, dict)
+    )

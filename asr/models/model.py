@@ -1,39 +1,49 @@
 """A trained model: everything that decoding needs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from asr.acoustic.scorer import Backend, Scorer
+from asr.acoustic.scorer import Scorer
 from asr.errors import AsrError
-from asr.formats.lexicon import SILENCE, Lexicon
-from asr.formats.text import StrPath
-from asr.frontend.spectra import FrontEnd, SpectralFrontEnd
+from asr.formats.lexicon import Lexicon
+from asr.frontend import FrontEnd
 from asr.graph.compiled import Graph
 from asr.graph.topology import Topology
-from asr.search.confidence import Calibration
 
-if TYPE_CHECKING:
-    from asr.graph.compose import Composer
-    from asr.graph.grammar import Grammar
+FORMAT_VERSION = 4
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The weights of two logistic regressions. `pipeline/rejection.py` says what they weigh."""
+
+    scale: float = 1.0  # on costs, so that they behave like log probabilities
+    word_weights: Sequence[float] = (0.0, -1.0, 0.0, 0.0, -8.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+    utterance_weights: Sequence[float] = (0.0, 1.0, -1.5, 0.0, 0.0, 0.0)
+    threshold: float = 0.5  # an utterance whose confidence is lower is rejected
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """The first three fields are the acoustic model."""
+
     front_end: FrontEnd
     scorer: Scorer
     topology: Topology
-    lexicon: Lexicon  # in the units of the topology
-    phones: dict[str, str]  # the phone that each unit stands for
+    lexicon: Lexicon  # the words of the default grammar, in phones
     grammar: str  # the default: one-word, word-loop or bigram
     language_weight: float
     word_penalty: float = 0.0
     bigram: str | None = None  # ARPA text
+    english: bool = False  # whether other words may be looked up in CMUdict, or guessed
     calibration: Calibration = field(default_factory=Calibration)
     card: dict[str, Any] = field(default_factory=dict)  # what it was trained on
     compiled: Graph | None = None  # the default grammar's graph, if it has been built
+    format: int = FORMAT_VERSION  # of the file that it was read from
 
     @cached_property
     def words(self) -> list[str]:
@@ -41,42 +51,26 @@ class Model:
 
     @cached_property
     def silent(self) -> np.ndarray:
-        """Which of the scorer's labels are silence."""
-        labels = {state.label for state in self.topology.get(SILENCE, ())}
+        """Which of the scorer's labels are not speech."""
+        labels = self.topology.silent_labels
         return np.array([label in labels for label in self.scorer.labels])
 
     @cached_property
     def graph(self) -> Graph:
-        return self.compiled or self.graph_for(self.read_grammar(self.grammar))
+        """That of the default grammar."""
+        if self.compiled:
+            return self.compiled
+        from asr.models.vocabulary import Vocabulary
+
+        vocabulary = Vocabulary(self)
+        return vocabulary.graph(vocabulary.grammar(self.grammar))
 
     @property
-    def hears_narrow_band(self) -> bool:
-        """Whether it was also trained on copies without the high band."""
-        return isinstance(self.scorer, Backend) and self.scorer.style.augmented
-
-    @property
-    def listener(self) -> SpectralFrontEnd:
-        """The front end, for jobs that need audio."""
-        if not isinstance(self.front_end, SpectralFrontEnd):
+    def rate(self) -> int:
+        """For jobs that need audio."""
+        if self.front_end.rate is None:
             raise AsrError(
                 "this model was trained on a frame table, so it does not know how to make "
                 "features from audio; give it a table, or train a model from audio"
             )
-        return self.front_end
-
-    def composer(self) -> "Composer":
-        from asr.graph.compose import Composer
-
-        return Composer(self.scorer.labels, self.topology, self.lexicon)
-
-    def read_grammar(self, spec: StrPath) -> "Grammar":
-        from asr.graph.grammar import build_grammar
-
-        return build_grammar(spec, self.words, bigram=self.bigram)
-
-    def graph_for(self, grammar: "Grammar") -> Graph:
-        from asr.graph.compose import weighted
-
-        return self.composer().compose(
-            weighted(grammar.fst, self.language_weight, self.word_penalty)
-        )
+        return self.front_end.rate

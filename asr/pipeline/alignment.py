@@ -6,10 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from asr.batches import split
 from asr.corpus.inputs import ArcFile, Input, Unreadable
 from asr.errors import AsrError
-from asr.formats.lexicon import SILENCE
 from asr.models.model import Model
+from asr.models.vocabulary import Vocabulary
 from asr.pipeline.decoder import Decoder
 from asr.pipeline.results import Phone, Word
 from asr.pipeline.scoring import Scored, read_input, score
@@ -17,10 +18,10 @@ from asr.search.engine import relative, search_each
 from asr.search.paths import NO_LABEL
 
 BATCH_VALUES = 2_000_000  # samples or coefficients
-LEAST_CONFIDENCE = 0.5  # of a transcript that fits, as a mean over each of its stretches
-STRETCH_WORDS = 8
-NOT_SILENCE = 4.0  # a frame is plainly speech if silence is worse than the best label by this much
-MOST_UNTRANSCRIBED_SECONDS = 0.3
+# A transcript is far likelier to be right than a recognized word, so it takes more to doubt it.
+WRONG_BELOW = 0.02  # a word's confidence
+MOST_UNTRANSCRIBED_SECONDS = 0.3  # of plain speech, within one second
+MOST_NAMED = 5  # places in one message
 
 
 @dataclass(frozen=True)
@@ -33,64 +34,63 @@ class Alignment:
     problem: str | None = None  # why the transcript does not fit
 
 
-def align_inputs(model: Model, pairs: Sequence[tuple[Input, Sequence[str]]]) -> list[Alignment]:
-    """Each input with its words. One that cannot be read gets a `problem`, and 0 seconds."""
-    check_vocabulary(model, [words for _, words in pairs])
+def align_inputs(
+    vocabulary: Vocabulary, pairs: Sequence[tuple[Input, Sequence[str]]]
+) -> list[Alignment]:
+    """Each input with its words. What cannot be read or said gets a `problem` and 0 seconds."""
+    known = vocabulary.lexicon(word for _, words in pairs for word in words)
     found, batch = {}, {}
-    for at, (item, _) in enumerate(pairs):
+    for at, (item, words) in enumerate(pairs):
         try:
             if isinstance(item, ArcFile | Unreadable):
                 raise AsrError(getattr(item, "reason", "alignment needs audio or a frame table"))
-            batch[at] = read_input(model, item)
+            vocabulary.check(word for word in words if word not in known)
+            batch[at] = read_input(vocabulary.model, item)
         except AsrError as error:
             found[at] = Alignment(item.id, 0.0, problem=str(error))
         if batch and (at == len(pairs) - 1 or sum(map(np.size, batch.values())) > BATCH_VALUES):
-            ids, transcripts = [pairs[n][0].id for n in batch], [pairs[n][1] for n in batch]
-            scored = score(model, list(batch.values()))
-            found.update(zip(batch, _align(model, ids, transcripts, scored), strict=True))
+            ids, transcripts = [pairs[n][0].id for n in batch], [tuple(pairs[n][1]) for n in batch]
+            scored = score(vocabulary.model, list(batch.values()))
+            found.update(zip(batch, _align(vocabulary, ids, transcripts, scored), strict=True))
             batch.clear()
     return [found[at] for at in range(len(pairs))]
 
 
 def _align(
-    model: Model, ids: Sequence[str], transcripts: Sequence[Sequence[str]], scored: Scored
+    vocabulary: Vocabulary,
+    ids: Sequence[str],
+    transcripts: Sequence[tuple[str, ...]],
+    scored: Scored,
 ) -> list[Alignment]:
-    composer, searcher = model.composer(), Decoder.of(model)
-    graphs = {words: composer.for_sentence(words) for words in set(map(tuple, transcripts))}
+    model, spoken = vocabulary.model, sorted({word for words in transcripts for word in words})
+    composer = vocabulary.composer(spoken)
+    graphs = {words: composer.for_sentence(words) for words in set(transcripts)}
     costs, _ = relative(scored.costs)
-    paths = search_each([graphs[tuple(words)] for words in transcripts], costs, scored.lengths)
-    shortfalls = model.calibration.scale * costs[np.arange(len(costs)), paths.labels]
-    missed = model.silent[paths.labels] & (shortfalls > NOT_SILENCE)
-    cuts, step = np.cumsum(scored.lengths)[:-1], searcher.frame_seconds
-    alignments = []
-    for name, seconds, words, labels, own_missed in zip(
+    paths = search_each([graphs[words] for words in transcripts], costs, scored.lengths)
+    decoder = Decoder.of_graph(model, graphs[transcripts[0]], spoken)
+    evidence, alignments = decoder.evidence(paths, costs, scored.lengths), []
+    for name, seconds, words, labels, unexplained in zip(
         ids,
         scored.seconds,
-        searcher.timed_words(paths, costs, scored),
-        np.split(paths.labels, cuts),
-        np.split(missed, cuts),
+        decoder.timed_words(paths, scored, evidence)[0],
+        split(paths.labels, scored.lengths),
+        split(evidence.unexplained, scored.lengths),
         strict=True,
     ):
         if labels[0] == NO_LABEL:
             alignments.append(Alignment(name, seconds, problem="it is too short for its words"))
         else:
             phones = phones_on(model, labels, words, seconds)
-            problem = _doubtful_words(words) or _untranscribed_speech(own_missed, step)
+            problem = _wrong_words(words) or _untranscribed(unexplained, decoder.frame_seconds)
             alignments.append(Alignment(name, seconds, words, phones, labels, problem))
     return alignments
 
 
-def check_vocabulary(model: Model, transcripts: Sequence[Sequence[str]]) -> None:
-    if missing := {word for words in transcripts for word in words} - model.lexicon.keys():
-        raise AsrError(f"words that the model's lexicon lacks: {' '.join(sorted(missing))}")
-
-
 def label_phones(model: Model) -> list[str]:
     """The phone of each of the scorer's labels."""
-    phones = {
-        s.label: model.phones[unit] for unit, states in model.topology.items() for s in states
-    }
-    return [phones.get(label, SILENCE) for label in model.scorer.labels]
+    topology = model.topology
+    phones = {s.label: topology.phones[unit] for unit, own in topology.units.items() for s in own}
+    return [phones.get(label, topology.silence) for label in model.scorer.labels]
 
 
 def phones_on(
@@ -103,22 +103,23 @@ def phones_on(
     return tuple(
         Phone(str(names[first]), round(first * step, 3), min(round(end * step, 3), last))
         for first, end in pairwise(bounds)
-        if names[first] != SILENCE
+        if names[first] != model.topology.silence
     )
 
 
-def _doubtful_words(words: Sequence[Word]) -> str | None:
-    for at in range(max(len(words) - STRETCH_WORDS, 0) + 1 if words else 0):
-        stretch = words[at : at + STRETCH_WORDS]
-        if sum(word.confidence for word in stretch) < LEAST_CONFIDENCE * len(stretch):
-            text = " ".join(word.word for word in stretch)
-            return f"{stretch[0].start:.1f} to {stretch[-1].end:.1f} s does not sound like {text}"
-    return None
+def _wrong_words(words: Sequence[Word]) -> str | None:
+    wrong = [
+        f"{word.start:.2f} to {word.end:.2f} s does not sound like {word.word}"
+        for word in words
+        if word.confidence < WRONG_BELOW
+    ]
+    more = [f"and {len(wrong) - MOST_NAMED} more"] * (len(wrong) > MOST_NAMED)
+    return "; ".join(wrong[:MOST_NAMED] + more) or None
 
 
-def _untranscribed_speech(missed: np.ndarray, step: float) -> str | None:
+def _untranscribed(unexplained: np.ndarray, step: float) -> str | None:
     """Looks for a second that is largely speech, but had to be taken as silence."""
-    within_a_second = step * np.convolve(missed, np.ones(round(1 / step)))
+    within_a_second = step * np.convolve(unexplained > 3, np.ones(round(1 / step)))
     if within_a_second.max() <= MOST_UNTRANSCRIBED_SECONDS:
         return None
     return (

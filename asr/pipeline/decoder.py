@@ -1,65 +1,76 @@
-"""From cost matrices to results: search a graph, time the words, accept or reject."""
+"""From cost matrices to results: search a graph, then time the words and weigh their evidence."""
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import prod
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from asr.batches import starts_of
-from asr.errors import InputError
-from asr.formats.lexicon import SILENCE, canonical_phones
+from asr.formats.lexicon import GARBAGE, canonical_phones
 from asr.formats.text import StrPath
 from asr.graph.compiled import Graph
-from asr.models.model import Model
-from asr.pipeline.results import Alternative, Result, Word
+from asr.graph.transducer import OTHER_SPEECH
+from asr.models.model import Calibration, Model
+from asr.pipeline.options import DecodeOptions
+from asr.pipeline.rejection import Evidence, judged
+from asr.pipeline.results import Alternative, Result, Slot, Word
 from asr.pipeline.scoring import Scored
-from asr.search.confidence import Calibration, WordFrames, overall
 from asr.search.engine import Engine, relative
-from asr.search.lattices import LATTICE_SENTENCES, check_count, lattice, n_best
-from asr.search.paths import NO_LABEL, Paths
+from asr.search.paths import Paths, WordFrames
+
+if TYPE_CHECKING:
+    from asr.graph.grammar import Grammar, Lists
+    from asr.graph.meaning import Meaning
+    from asr.models.vocabulary import Vocabulary
+    from asr.pipeline.columns import Columns
 
 SHORTEST_SECONDS = 0.08  # of audio that can hold a word
-SILENCE_MARGIN = 10.0  # the log odds by which words must beat silence, over a whole utterance
 NO_PATH = "no sentence of the grammar fits; the utterance is too short for one"
-
-
-@dataclass(frozen=True)
-class DecodeOptions:
-    """What to find out about each utterance."""
-
-    reject: bool = True
-    threshold: float | None = None  # instead of the model's own
-    nbest: int = 0
-    lattices: str | None = None  # a folder to write them to
-    confidences: bool = True  # if neither these nor rejection are wanted, they are all 0
-    speech_only: bool = False  # even a forced choice passes over what the scorer takes for silence
-
-    def __post_init__(self) -> None:
-        check_count(self.nbest)
 
 
 @dataclass(frozen=True, eq=False)
 class Decoder:
+    """A graph, and what its symbols stand for."""
+
     engine: Engine
     labels: Sequence[str]  # of the graph's input symbols, and so of the costs' columns
     words: Sequence[str]
-    silent: np.ndarray
+    silent: np.ndarray  # which labels are not speech
     frame_seconds: float
     calibration: Calibration = field(default_factory=Calibration)
-    tags: Callable[[Sequence[str]], tuple[str, ...]] | None = None
+    meaning: "Callable[[Sequence[str]], Meaning] | None" = None
 
     @classmethod
-    def of(cls, model: Model, grammar: StrPath | None = None, engine: str = "viterbi") -> "Decoder":
-        graph, tags = model.graph, None
-        if grammar and grammar != model.grammar:
-            compiled = model.read_grammar(grammar)
-            graph, tags = model.graph_for(compiled), compiled.tags
-        step, labels = model.front_end.frame_seconds, model.scorer.labels
-        return cls(
-            Engine(graph, engine), labels, model.words, model.silent, step, model.calibration, tags
+    def of(
+        cls,
+        vocabulary: "Vocabulary",
+        grammar: StrPath | None = None,
+        engine: str = "viterbi",
+        lists: "Lists | None" = None,
+    ) -> "Decoder":
+        model = vocabulary.model
+        if grammar in (None, model.grammar) and not (vocabulary.added or lists):
+            return cls.of_graph(model, model.graph, model.words, engine)
+        return cls.of_grammar(
+            vocabulary, vocabulary.grammar(grammar or model.grammar, lists), engine
         )
+
+    @classmethod
+    def of_grammar(
+        cls, vocabulary: "Vocabulary", grammar: "Grammar", engine: str = "viterbi"
+    ) -> "Decoder":
+        decoder = cls.of_graph(vocabulary.model, vocabulary.graph(grammar), grammar.words, engine)
+        return replace(decoder, meaning=grammar.meaning)
+
+    @classmethod
+    def of_graph(
+        cls, model: Model, graph: Graph, words: Sequence[str], engine: str = "viterbi"
+    ) -> "Decoder":
+        step, labels = model.front_end.frame_seconds, model.scorer.labels
+        return cls(Engine(graph, engine), labels, words, model.silent, step, model.calibration)
 
     @classmethod
     def of_folder(cls, path: StrPath, model: Model, engine: str = "viterbi") -> "Decoder":
@@ -67,79 +78,76 @@ class Decoder:
         from asr.graph.folder import read_folder
 
         graph, labels, words, step = read_folder(path)
-        spelled = canonical_phones(label.split("_")[0] for label in labels)
-        silent = np.array([spelled[label.split("_")[0]] == SILENCE for label in labels])
-        own = set(labels) >= set(model.scorer.labels)
+        if own := set(labels) >= set(model.scorer.labels):
+            silent = [label in model.topology.silent_labels for label in labels]
+        else:
+            phones = canonical_phones(label.split("_")[0] for label in labels)
+            silent = [phones[label.split("_")[0]] == model.topology.silence for label in labels]
         calibration = model.calibration if own else Calibration()
-        return cls(Engine(graph, engine), labels, words, silent, step, calibration)
+        return cls(Engine(graph, engine), labels, words, np.array(silent), step, calibration)
 
-    def results(self, ids: Sequence[str], scored: Scored, wanted: DecodeOptions) -> list[Result]:
+    @cached_property
+    def of_prefixes(self) -> "Decoder":
+        """For speech that may be only the beginning of a sentence."""
+        graph = self.engine.graph
+        unfinished = replace(graph, finals=np.zeros_like(graph.finals))
+        return replace(self, engine=Engine(unfinished), meaning=None)
+
+    def results(self, ids: Sequence[str], scored: Scored, options: DecodeOptions) -> list[Result]:
         costs, least = relative(scored.costs)
-        paths = self.engine.search(costs, scored.lengths)
-        starts = starts_of(scored.lengths)
+        paths, starts = self.engine.search(costs, scored.lengths), starts_of(scored.lengths)
         offsets = np.add.reduceat(least, starts, dtype=float)
-        reject = wanted.reject and scored.steady is not None
-        spoken = self.timed_words(paths, costs, scored, reject or wanted.confidences)
-        threshold = self.calibration.threshold if wanted.threshold is None else wanted.threshold
+        threshold = options.least_confidence(self.calibration) if scored.is_audio else 0.0
+        evidence = None
+        if threshold or options.confidences:
+            evidence = self.evidence(paths, costs, scored.lengths)
+        sentences, confidences = self.timed_words(paths, scored, evidence)
         totals, results = (paths.costs + offsets).round(3).tolist(), []
-        empty = np.zeros(len(ids), bool)
-        if scored.steady is not None and (reject or wanted.speech_only):
-            empty = scored.steady | self._like_silence(paths, costs, starts)
-        for at, (name, words, total) in enumerate(zip(ids, spoken, totals, strict=True)):
-            confidence = overall([word.confidence for word in words])
-            if empty[at]:
-                result = Result(name, "rejected")
-            elif total == np.inf or (
-                scored.steady is not None and scored.seconds[at] < SHORTEST_SECONDS
-            ):
-                result = Result(name, "no-path", reason=NO_PATH)
-            elif reject and confidence < threshold:
-                result = Result(name, "rejected", (), confidence, total)
-            else:
-                tags = self.tags([word.word for word in words]) if self.tags else ()
-                result = Result(name, "ok", words, confidence, total, tags)
-                if wanted.nbest or wanted.lattices:
-                    own = costs[starts[at] :][: scored.lengths[at]]
-                    result = self._with_alternatives(result, own, offsets[at], wanted)
+        for at, (name, words, total) in enumerate(zip(ids, sentences, totals, strict=True)):
+            if total == np.inf or (scored.is_audio and scored.seconds[at] < SHORTEST_SECONDS):
+                results.append(Result(name, "no-path", reason=NO_PATH))
+                continue
+            result = judged(self._result(name, words, confidences[at], total), threshold)
+            if (options.nbest or options.lattices) and result.status == "ok":
+                own = costs[starts[at] :][: scored.lengths[at]]
+                result = self._with_alternatives(result, own, float(offsets[at]), options)
             results.append(result)
         return results
 
+    def evidence(self, paths: Paths, costs: np.ndarray, lengths: np.ndarray) -> Evidence:
+        """`costs` are relative."""
+        return Evidence.of(
+            paths,
+            WordFrames(paths, lengths, self.silent, self._wildcard),
+            costs,
+            lengths,
+            silent=self.silent,
+            garbage=self.labels.index(GARBAGE) if GARBAGE in self.labels else None,
+            scale=self.calibration.scale,
+            step=self.frame_seconds,
+        )
+
     def timed_words(
-        self, paths: Paths, costs: np.ndarray, scored: Scored, confidences: bool = True
-    ) -> list[tuple[Word, ...]]:
-        """Each utterance's words. `costs` are relative."""
-        frames, owners = WordFrames(paths, scored.lengths, self.silent), paths.word_utterances
-        names = [self.words[number] for number in paths.words.tolist()]
-        sureness = np.zeros(len(owners))
-        if confidences:
-            evidence = frames.evidence(costs, self.labels, self.calibration.scale)
-            sureness = self.calibration.confidences(evidence, names)
+        self, paths: Paths, scored: Scored, evidence: Evidence | None
+    ) -> tuple[list[tuple[Word, ...]], list[float]]:
+        """Each utterance's words, and its confidence. Without evidence, confidences are 0."""
+        frames = WordFrames(paths, scored.lengths, self.silent, self._wildcard)
+        sureness, overall = frames.wild.astype(float), np.zeros(len(scored.lengths))
+        if evidence:
+            sureness[~frames.wild], overall = evidence.confidences(self.calibration)
+        owners, names = paths.word_utterances, [self.words[n] for n in paths.words.tolist()]
         first = starts_of(scored.lengths)[owners]
         times = self.frame_seconds * (np.stack([paths.word_frames, frames.ends]) - first)
         last = np.floor(1000 * np.array(scored.seconds) + 1e-6)[owners] / 1000
         starts, ends = np.minimum(times.round(3), last).tolist()
         words = tuple(map(Word, names, starts, ends, sureness.round(3).tolist()))
         bounds = np.searchsorted(owners, np.arange(len(scored.lengths) + 1)).tolist()
-        return [words[part] for part in map(slice, bounds, bounds[1:])]
+        return [words[part] for part in map(slice, bounds, bounds[1:])], overall.round(3).tolist()
 
     def in_own_columns(self, labels: Sequence[str], costs: np.ndarray, source: str) -> np.ndarray:
-        """Costs under other labels, rearranged for this graph. Absent labels cost infinity."""
         if labels is self.labels or list(labels) == list(self.labels):
             return costs
-        own, spelled = self._columns, canonical_phones(labels)
-        arranged = np.full((len(costs), len(self.labels)), np.inf, np.float32)
-        for label, column in zip(labels, costs.T, strict=True):
-            if (at := own.get(label, own.get(spelled[label]))) is not None:
-                np.minimum(arranged[:, at], column, out=arranged[:, at])
-        used = self._used_columns
-        lacking = " ".join(self.labels[at] for at in used[np.isinf(arranged[:, used]).all(axis=0)])
-        if np.isinf(arranged[:, used[~self.silent[used]]]).all():
-            raise InputError(source, f"its labels ({' '.join(labels[:5])} …) are not the graph's")
-        if lacking:
-            logging.getLogger("asr").warning(
-                "%s: no costs for %s, which the graph uses", source, lacking
-            )
-        return arranged
+        return self._columns.arrange(labels, costs, source)
 
     def read_arcs(self, path: str) -> Scored:
         from asr.formats.arcs import read_arcs
@@ -149,53 +157,50 @@ class Decoder:
 
     def allows(self, words: Sequence[str]) -> bool:
         """Whether the graph has a path with these words."""
-        graph, ids = self.engine.graph, {word: n for n, word in enumerate(self.words, 1)}
-        reached = np.arange(len(graph.finals)) == graph.start
-        for word in words:
-            arcs = _without_words(graph, reached)[graph.sources] & (
-                graph.words == ids.get(word, -1)
-            )
-            reached = np.bincount(graph.targets[arcs], minlength=len(reached)) > 0
-        return bool(np.isfinite(graph.finals[_without_words(graph, reached)]).any())
+        ids = {word: number for number, word in enumerate(self.words, 1)}
+        return self.engine.graph.writes([ids.get(w, -1) for w in words], ids.get(OTHER_SPEECH))
 
     @cached_property
-    def _columns(self) -> dict[str, int]:
-        spelled = canonical_phones(self.labels)
-        loose = {spelled[label]: at for at, label in enumerate(self.labels)}
-        return loose | {label: at for at, label in enumerate(self.labels)}
+    def _wildcard(self) -> int | None:
+        return self.words.index(OTHER_SPEECH) if OTHER_SPEECH in self.words else None
 
     @cached_property
-    def _used_columns(self) -> np.ndarray:
-        return np.flatnonzero(np.bincount(self.engine.graph.labels)[1:])
+    def _columns(self) -> "Columns":
+        from asr.pipeline.columns import Columns
 
-    def _like_silence(self, paths: Paths, costs: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        """The utterances that silence explains about as well as their best path does."""
-        silence = costs[:, self.silent].min(axis=1, initial=np.inf)
-        along = np.where(paths.labels == NO_LABEL, 0, costs[np.arange(len(costs)), paths.labels])
-        gains = self.calibration.scale * np.add.reduceat(silence - along, starts)
-        return (gains < SILENCE_MARGIN) & np.isfinite(paths.costs)
+        return Columns(self.engine.graph, self.labels, self.silent)
+
+    def _result(self, name: str, words: tuple[Word, ...], confidence: float, cost: float) -> Result:
+        if not self.meaning and self._wildcard is None:
+            return Result(name, "ok", words, confidence, cost)
+        spoken = tuple(word for word in words if word.word != OTHER_SPEECH)
+        if words and not spoken:
+            return Result(name, "rejected", cost=cost)
+        result = Result(name, "ok", spoken, confidence, cost)
+        if not (self.meaning and words):
+            return result
+        intent, tags, spans = self.meaning([word.word for word in words])
+        slots = {}
+        for slot, (value, first, end) in spans.items():
+            own = words[first:end] or words  # a default value rests on the whole sentence
+            sureness = round(prod(word.confidence for word in own), 3)
+            slots[slot] = Slot(value, own[0].start, own[-1].end, sureness)
+        return replace(result, tags=tags, intent=intent, slots=slots)
 
     def _with_alternatives(
-        self, result: Result, costs: np.ndarray, offset: float, wanted: DecodeOptions
+        self, result: Result, costs: np.ndarray, offset: float, options: DecodeOptions
     ) -> Result:
         from asr.formats.output import file_for_id, write_text
         from asr.graph.openfst import format_fst
+        from asr.search.lattices import LATTICE_SENTENCES, lattice, n_best
 
-        found = n_best(self.engine.graph, costs, wanted.nbest or LATTICE_SENTENCES)
-        found = [(words, cost + float(offset)) for words, cost in found]
-        if wanted.lattices:
-            path = file_for_id(wanted.lattices, result.id, ".lattice")
+        found = n_best(self.engine.graph, costs, options.nbest or LATTICE_SENTENCES)
+        found = [(words, cost + offset) for words, cost in found]
+        if options.lattices:
+            path = file_for_id(options.lattices, result.id, ".lattice")
             write_text(path, format_fst(lattice(found), self.words))
-        nbest = [
-            Alternative(" ".join(self.words[word] for word in words), round(cost, 3))
-            for words, cost in found[: wanted.nbest]
-        ]
-        return replace(result, nbest=tuple(nbest))
-
-
-def _without_words(graph: Graph, reached: np.ndarray) -> np.ndarray:
-    """These states, and all that they lead to without a word."""
-    reached, quiet = reached.copy(), graph.words == 0
-    while (new := quiet & reached[graph.sources] & ~reached[graph.targets]).any():
-        reached[graph.targets[new]] = True
-    return reached
+        nbest: dict[str, float] = {}
+        for words, cost in found[: options.nbest]:
+            text = " ".join(self.words[word] for word in words if word != self._wildcard)
+            nbest.setdefault(text, round(cost, 3))
+        return replace(result, nbest=tuple(map(Alternative._make, nbest.items())))

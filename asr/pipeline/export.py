@@ -11,8 +11,9 @@ from asr.formats.arcs import write_arcs
 from asr.formats.frame_table import Sentence
 from asr.formats.output import file_for_id
 from asr.formats.text import StrPath
-from asr.frontend.spectra import SpectralFrontEnd
+from asr.frontend.spectra import HOP_SECONDS, SpectralFrontEnd
 from asr.models.model import Model
+from asr.models.vocabulary import Vocabulary
 from asr.pipeline.alignment import align_inputs, label_phones
 from asr.pipeline.scoring import Scored, read_input, read_whole, score
 
@@ -41,7 +42,7 @@ def write_arc_files(model: Model, folder: StrPath, items: Sequence[Input]) -> li
 
 def cepstra(samples: np.ndarray, front_end: SpectralFrontEnd) -> np.ndarray:
     """C0 to C12 every 10 ms, with the recording's level taken out."""
-    return front_end.features(*front_end.spectra([samples]))[0]
+    return front_end.extract([samples])[0]
 
 
 def table_front_end(rate: int) -> SpectralFrontEnd:
@@ -50,14 +51,15 @@ def table_front_end(rate: int) -> SpectralFrontEnd:
 
 
 def table_sentences(
-    model: Model | None, rate: int, numbered: Sequence[tuple[int, Utterance]]
+    vocabulary: Vocabulary | None, rate: int, numbered: Sequence[tuple[int, Utterance]]
 ) -> list[Sentence | tuple[str, str]]:
     """A sentence for each utterance, or its id and a reason. A model aligns those with words."""
     front_end, labelled = (
         table_front_end(rate),
         [(u, u.words) for _, u in numbered if u.words is not None],
     )
-    alignments = {a.id: a for a in align_inputs(model, labelled)} if model else {}
+    model = vocabulary and vocabulary.model
+    alignments = {a.id: a for a in align_inputs(vocabulary, labelled)} if vocabulary else {}
     phones = np.array(label_phones(model) if model else [])
     sentences: list[Sentence | tuple[str, str]] = []
     for number, utterance in numbered:
@@ -70,7 +72,7 @@ def table_sentences(
             if model and (alignment := alignments.get(utterance.id)):
                 if alignment.problem or alignment.labels is None:
                     raise AsrError(f"the transcript does not fit: {alignment.problem}")
-                steps = np.arange(len(frames)) // model.listener.stack
+                steps = np.arange(len(frames)) // round(model.front_end.frame_seconds / HOP_SECONDS)
                 labels = phones[alignment.labels.take(steps, mode="clip")].tolist()
             sentences.append(Sentence(str(number), frames, tuple(labels)))
         except AsrError as error:

@@ -22,6 +22,11 @@ def recording_id(item: Input) -> str:
     return item.part_of or item.id if isinstance(item, Utterance) else item.id
 
 
+def recording_file(item: Input) -> str | None:
+    """The audio file that `recording_id` stands for, unless that is only a part of one."""
+    return item.path if isinstance(item, Utterance) and (item.is_whole or item.part_of) else None
+
+
 def by_recording(items: Sequence[Input], alignments: Iterable[Alignment]) -> Iterator[Tiers]:
     """The segments of one recording must follow each other, as they do in a corpus."""
     parts = {item.id: item for item in items if isinstance(item, Utterance) and item.part_of}

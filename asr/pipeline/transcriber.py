@@ -1,47 +1,55 @@
-"""Decoding a list of inputs: the job of one worker."""
+"""Decoding a list of inputs: the job of one worker.
 
-from collections.abc import Iterable, Sequence
+Long pauses are cut short first, so only the speech in a recording counts, and not its length.
+That speech is decoded as one sentence. If it is none, or is too long for one, the recording is
+taken as a stream of utterances.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
+from asr.batches import starts_of
 from asr.corpus.audio import utterance_blocks
 from asr.corpus.inputs import ArcFile, Frames, Input, Unreadable
 from asr.corpus.utterance import Utterance
 from asr.errors import AsrError
+from asr.frontend.activity import MARGIN_SECONDS, speech_spans, within
 from asr.frontend.audio import TooLong, audio_info
 from asr.models.model import Model
-from asr.pipeline.decoder import DecodeOptions, Decoder
+from asr.pipeline.decoder import Decoder
+from asr.pipeline.options import DecodeOptions
 from asr.pipeline.results import Result
 from asr.pipeline.scoring import check_rate, read_input, score
-from asr.pipeline.stream import Stream
-from asr.search.confidence import overall
+from asr.pipeline.stream import LONGEST_SECONDS, Endpointing, Stream
 
-LONGEST_SECONDS = 30  # a longer recording is cut at its pauses
+BLOCK_SECONDS = 30  # a longer file is read in blocks
 BATCH_SECONDS, BATCH_COSTS = 240, 5_000_000
+
+Blocks = Callable[[], Iterable[np.ndarray]]
+
+
+class _Speech(NamedTuple):
+    """What the scorer gets of an input."""
+
+    content: np.ndarray
+    spans: np.ndarray | None = None  # where its parts lie in the recording, if it was cut
+    blocks: Blocks | None = None  # the whole recording, if it may hold several utterances
 
 
 @dataclass(frozen=True, eq=False)
 class Transcriber:
     model: Model
     decoder: Decoder
-    wanted: DecodeOptions
-    patient: bool = False  # see Stream
+    options: DecodeOptions
 
     def __call__(self, items: Sequence[Input]) -> list[Result]:
         """One result for each input, in order, whatever is wrong with it."""
         results: dict[int, Result] = {}
-        batch: dict[int, np.ndarray] = {}
+        batch: dict[int, _Speech] = {}
         room = 1.0
-
-        def flush() -> None:
-            scored = score(self.model, list(batch.values()))
-            costs = self.decoder.in_own_columns(self.model.scorer.labels, scored.costs, "the model")
-            ids = [items[at].id for at in batch]
-            found = self.decoder.results(ids, replace(scored, costs=costs), self.wanted)
-            results.update(zip(batch, found, strict=True))
-            batch.clear()
-
         for at, item in enumerate(items):
             try:
                 read = self._read(item)
@@ -49,50 +57,81 @@ class Transcriber:
                 read = Result(item.id, "error", reason=str(error))
             if isinstance(read, Result):
                 results[at] = read
-                continue
-            batch[at], room = read, room - self._share_of_batch(read)
-            if room < 0:
-                flush()
-                room = 1.0
-        if batch:
-            flush()
+            else:
+                batch[at], room = read, room - self._share_of_batch(read.content)
+            if batch and (room < 0 or at == len(items) - 1):
+                found = self._decode([items[n].id for n in batch], [*batch.values()])
+                results.update(zip(batch, found, strict=True))
+                batch, room = {}, 1.0
         return [results[at] for at in range(len(items))]
 
-    def stream(self, rate: int) -> Stream:
-        check_rate(self.model, rate, "the stream")
-        decoder = replace(self, wanted=replace(self.wanted, speech_only=True))
-        return Stream(lambda sound: decoder([sound])[0], rate, self.patient)
-
-    def _read(self, item: Input) -> np.ndarray | Result:
-        """What the scorer needs, or the result of an input that does not join a batch."""
+    def _read(self, item: Input) -> _Speech | Result:
+        """A result, for an input that does not join a batch."""
         if isinstance(item, Unreadable):
             raise AsrError(item.reason)
         if isinstance(item, ArcFile):
-            scored = self.decoder.read_arcs(item.path)
-            return self.decoder.results([item.id], scored, self.wanted)[0]
+            return self.decoder.results([item.id], self.decoder.read_arcs(item.path), self.options)[
+                0
+            ]
         try:
-            read = read_input(self.model, item, LONGEST_SECONDS)
+            read = read_input(self.model, item, BLOCK_SECONDS)
         except TooLong:
             assert isinstance(item, Utterance)
             check_rate(self.model, audio_info(item.path).rate, item.path)
-            blocks = utterance_blocks(item, self.model.listener.rate, 10)
-            return self._decode_long(item.id, blocks)
-        if isinstance(item, Frames) or len(read) <= LONGEST_SECONDS * self.model.listener.rate:
-            return read
-        return self._decode_long(item.id, [read])
+            return self._find_speech(item.id, lambda: utterance_blocks(item, self.model.rate, 10))
+        if isinstance(item, Frames):
+            return _Speech(read)
+        if self.options.reject and not np.count_nonzero(read[1:] != read[:1]):
+            return Result(item.id, "rejected")  # digital silence
+        if len(read) <= self.model.front_end.whole_seconds * self.model.rate:
+            return _Speech(read)
+        size = BLOCK_SECONDS * self.model.rate
+        return self._find_speech(item.id, lambda: np.split(read, range(size, len(read), size)))
+
+    def _find_speech(self, name: str, blocks: Blocks) -> _Speech | Result:
+        rate = self.model.rate
+        spans = speech_spans(blocks(), rate)
+        if np.diff(spans).sum() > LONGEST_SECONDS * rate:
+            if self.options.nbest or self.options.lattices:
+                cause = f"n-best lists and lattices need at most {LONGEST_SECONDS} s of speech"
+                raise AsrError(f"{name}: {cause}")
+            return self._as_stream(name, blocks, Endpointing())
+        if not len(spans):
+            if self.options.reject:
+                return Result(name, "rejected")
+            spans = np.array([[0, LONGEST_SECONDS * rate]])  # a choice is forced all the same
+        pauses = (spans[1:, 0] - spans[:-1, 1]) / rate + 2 * MARGIN_SECONDS
+        several = (pauses > Endpointing.wait).any()
+        return _Speech(
+            np.concatenate([*within(spans, blocks())]), spans, blocks if several else None
+        )
+
+    def _decode(self, ids: Sequence[str], batch: Sequence[_Speech]) -> list[Result]:
+        scored = score(self.model, [speech.content for speech in batch])
+        costs = self.decoder.in_own_columns(self.model.scorer.labels, scored.costs, "the model")
+        results = self.decoder.results(ids, replace(scored, costs=costs), self.options)
+        for at, (result, (_, spans, blocks)) in enumerate(zip(results, batch, strict=True)):
+            if spans is not None:
+                results[at] = result.retimed(_clock(spans / self.model.rate))
+            if blocks and result.status == "rejected":
+                # Only the long pauses count, or a sentence with a word too many would pass.
+                apart = self._as_stream(result.id, blocks, Endpointing(pause=Endpointing.wait))
+                results[at] = apart if apart.status == "ok" else result
+        return results
+
+    def _as_stream(self, name: str, blocks: Blocks, endpointing: Endpointing) -> Result:
+        stream = Stream(self.model, self.decoder, self.model.rate, self.options, endpointing)
+        parts = [result for block in blocks() for result in stream.feed(block)]
+        return Result.of_utterances(name, parts + stream.finish())
 
     def _share_of_batch(self, read: np.ndarray) -> float:
         step = self.model.front_end.frame_seconds
-        seconds = len(read) * step if read.ndim == 2 else len(read) / self.model.listener.rate
+        seconds = len(read) * step if read.ndim == 2 else len(read) / self.model.rate
         return seconds * max(1 / BATCH_SECONDS, len(self.decoder.labels) / step / BATCH_COSTS)
 
-    def _decode_long(self, name: str, blocks: Iterable[np.ndarray]) -> Result:
-        """The accepted utterances of a long recording, one after the other."""
-        if self.wanted.nbest or self.wanted.lattices:
-            raise AsrError(f"{name}: n-best lists and lattices need at most {LONGEST_SECONDS} s")
-        stream = self.stream(self.model.listener.rate)
-        parts = [result for block in blocks for result in stream.feed(block)] + stream.finish()
-        if not (words := tuple(word for part in parts for word in part.words)):
-            return Result(name, "rejected")
-        confidence = overall([word.confidence for word in words])
-        return Result(name, "ok", words, confidence, tags=sum((part.tags for part in parts), ()))
+
+def _clock(spans: np.ndarray) -> Callable[[float], float]:
+    """From a time in the spans, laid end to end, to the time in their recording."""
+    starts = starts_of(spans[:, 1] - spans[:, 0])
+    shifts = (spans[:, 0] - starts).tolist()
+    return lambda seconds: seconds + shifts[np.searchsorted(starts, seconds, "right") - 1]

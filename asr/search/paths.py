@@ -41,3 +41,22 @@ class Paths:
         frames = (np.cumsum(emits) - emits)[at] + np.cumsum(lengths * ~found)[owners]
         frames = np.minimum(frames, np.cumsum(lengths)[owners] - 1)
         return cls(costs, frame_labels, words[at] - 1, owners, frames)
+
+
+class WordFrames:
+    """The frames of each word on some paths: those before the next word that are not silent."""
+
+    def __init__(
+        self, paths: Paths, lengths: np.ndarray, silent: np.ndarray, wildcard: int | None = None
+    ) -> None:
+        rows = np.flatnonzero((paths.labels != NO_LABEL) & ~silent[paths.labels])
+        owners = np.searchsorted(paths.word_frames, rows, side="right") - 1
+        limits = np.append(np.cumsum(lengths)[paths.word_utterances], 0)
+        inside = rows < limits[owners]
+        self.rows, self.owners = rows[inside], owners[inside]
+        self.ends = paths.word_frames + 1
+        np.maximum.at(self.ends, self.owners, self.rows + 1)
+        # The word that stands for any speech cannot be wrong, nor can the pauses within it.
+        self.wild, self.unjudged = paths.words == wildcard, np.zeros(len(paths.labels), bool)
+        for first, end in zip(paths.word_frames[self.wild], self.ends[self.wild], strict=True):
+            self.unjudged[first:end] = True

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from asr.acoustic.scorer import Backend, Options
+from asr.acoustic.scorer import Options, StoredScorer
 from asr.errors import AsrError
 from asr.frontend.spectra import SpectralFrontEnd
 from asr.models.model import Model
+from asr.models.vocabulary import Vocabulary
 from asr.search.paths import NO_LABEL
 from asr.training.distortion import Variety
 from asr.training.labelling import labelled_frames
@@ -16,19 +17,24 @@ from asr.training.realignment import aligned_labels
 from asr.training.recordings import Recording, usual_spectrum
 
 
-def adapt_model(model: Model, recordings: Sequence[Recording], options: Options) -> Model:
+def adapt_model(vocabulary: Vocabulary, recordings: Sequence[Recording], options: Options) -> Model:
     """The recordings' words may be true transcripts, or what the model itself has heard."""
-    if not isinstance(scorer := model.scorer, Backend):
+    model = vocabulary.model
+    if not isinstance(scorer := model.scorer, StoredScorer):
         raise AsrError("a scorer of your own cannot be adapted")
     model = replace(
-        model, front_end=_with_channel(model.listener, recordings), compiled=model.graph
+        model, front_end=_with_channel(model.front_end, recordings), compiled=model.graph
     )
-    pairs = zip(recordings, aligned_labels(model, recordings), strict=True)
+    pairs = zip(
+        recordings, aligned_labels(replace(vocabulary, model=model), recordings), strict=True
+    )
     aligned = [(recording, labels) for recording, labels in pairs if labels[0] != NO_LABEL]
     if not aligned:
         raise AsrError("every recording is too short for its words")
     own, targets = zip(*aligned, strict=True)
-    data = labelled_frames(own, targets, list(model.scorer.labels), None, model.listener, Variety())
+    data = labelled_frames(
+        own, targets, list(model.scorer.labels), None, model.front_end, Variety()
+    )
     card = model.card | {"adapted on utterances": len(own)}
     return replace(model, scorer=scorer.adapted(data, options), card=card)
 

@@ -11,7 +11,7 @@ from asr.formats.lexicon import SILENCE, Lexicon
 from asr.frontend.spectra import SpectralFrontEnd
 from asr.graph.compiled import Graph
 from asr.graph.compose import Composer
-from asr.graph.topology import chain
+from asr.graph.topology import Topology, chain
 from asr.learn.mixture import Statistics, maximise
 from asr.parallel import Workers
 from asr.progress import progress
@@ -43,7 +43,7 @@ def align_from_scratch(
     """For each frame, `STATES × unit + state`; NO_LABEL throughout where the words do not fit."""
     labels = [f"{unit} {state}" for unit in units for state in range(STATES)]
     topology = {unit: chain(labels[STATES * n :][:STATES], 0.7) for n, unit in enumerate(units)}
-    composer = Composer(labels, topology, lexicon)
+    composer = Composer(labels, Topology.of_phones(topology), lexicon)
     graphs = {words: composer.for_sentence(words) for words in {r.words for r in recordings}}
     # Like transcripts share a graph, and like lengths end together: both speed up the search.
     ordered = sorted(recordings, key=lambda r: (len(r.words), r.words[:1], len(r.spectra), r.id))

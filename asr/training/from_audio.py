@@ -9,14 +9,12 @@ import numpy as np
 from asr.corpus import Utterance
 from asr.formats.arpa import format_arpa
 from asr.graph.ngram import estimate_bigram
-from asr.models.model import Model
-from asr.search.confidence import Calibration
+from asr.models.model import Calibration, Model
 from asr.training.labelling import LabelledCorpus
 from asr.training.plan import Plan
 from asr.training.recordings import are_single_words
 from asr.training.tuning import hold_out, tuned
 
-UNTUNED_THRESHOLD = 0.4  # for rejection, when there is too little speech to hold any out
 MOSTLY_SEEN = 0.85  # a first pass on less of the data than this is not built on
 
 
@@ -40,7 +38,7 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
             lexicon=lexicon,
             grammar="word-loop" if plan.vocabulary else usual,
             bigram=bigram(~held),
-            calibration=Calibration(plan.style.posterior_scale, threshold=UNTUNED_THRESHOLD),
+            calibration=Calibration(plan.style.posterior_scale),
         )
         return tuned(model, list(compress(recordings, held)), rng, corpus.variety)
 

@@ -9,11 +9,11 @@ from asr.batches import positions
 from asr.corpus.inputs import Frames
 from asr.errors import AsrError, InputError
 from asr.formats.lexicon import canonical_phones
-from asr.frontend.spectra import TableFrontEnd
+from asr.frontend.table import TableFrontEnd
+from asr.graph.topology import Topology
 from asr.models.digits import digit_lexicon
-from asr.models.model import Model
+from asr.models.model import Calibration, Model
 from asr.pipeline.scoring import usable_coefficients
-from asr.search.confidence import Calibration
 from asr.training.inventory import mean_stays, topology_for, unit_states
 from asr.training.plan import Plan
 from asr.training.units import pronounceable
@@ -40,21 +40,18 @@ def train_from_table(sentences: Sequence[Frames], plan: Plan) -> Model:
     ids = {label: labels.index(name) for label, name in spelling.items()}
     targets = np.array([ids[label] for label in written])
 
-    frames = np.concatenate([usable_coefficients(sentence) for sentence in sentences])
+    frames = [usable_coefficients(sentence) for sentence in sentences]
     lengths = np.array([len(sentence.features) for sentence in sentences])
-    front_end = TableFrontEnd(frames.shape[1], 2 if plan.deltas is None else plan.deltas)
-    scorer = plan.fit(
-        LabelledFrames(labels, front_end.features(frames, lengths)[0], targets, lengths)
-    )
+    front_end = TableFrontEnd(frames[0].shape[1], 2 if plan.deltas is None else plan.deltas)
+    scorer = plan.fit(LabelledFrames(labels, front_end.extract(frames)[0], targets, lengths))
 
     stays = mean_stays(targets, positions(lengths) == 0, np.arange(len(labels)))
     topology = {label: unit_states([label], stays[n : n + 1]) for n, label in enumerate(labels)}
     return Model(
         front_end,
         scorer,
-        topology_for(scorer, topology, plan.fixed_durations),
+        topology_for(scorer, Topology.of_phones(topology), plan.fixed_durations),
         lexicon,
-        phones={label: label for label in labels},
         grammar="one-word",
         language_weight=plan.style.language_weight,
         calibration=Calibration(plan.style.posterior_scale),

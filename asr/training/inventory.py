@@ -18,11 +18,10 @@ EARLY_EXIT = 0.2  # of the chance to move on, where a frame is as long as a shor
 
 @dataclass(frozen=True, eq=False)
 class Inventory:
-    lexicon: Lexicon
+    lexicon: Lexicon  # in phones
     labels: list[str]
     backoff: np.ndarray
     topology: Topology
-    phones: dict[str, str]  # the phone that each unit stands for
     targets: list[np.ndarray]  # a label for every 10 ms of each utterance
 
 
@@ -72,7 +71,8 @@ def take_inventory(
     for unit in phones:
         names = list(dict.fromkeys(label(unit, state) for state in range(style.states)))
         topology[unit] = unit_states(names, stays[[ids[name] for name in names]], style.stack)
-    return Inventory(lexicon, list(ids), backoff, topology, phones, np.split(targets, ends[:-1]))
+    lexicon, targets_of_each = renamed(lexicon, phones), np.split(targets, ends[:-1])
+    return Inventory(lexicon, list(ids), backoff, Topology(topology, phones), targets_of_each)
 
 
 def mean_stays(targets: np.ndarray, begins: np.ndarray, backoff: np.ndarray) -> np.ndarray:
@@ -96,12 +96,13 @@ def unit_states(labels: list[str], stays: np.ndarray, stack: int = 1) -> tuple[S
 
 def topology_for(scorer: Scorer, topology: Topology, fixed: bool) -> Topology:
     """A scorer with `self_loops` has divided each unit into states of its own."""
+    units = topology.units
     if (loops := getattr(scorer, "self_loops", None)) is not None:
         names = np.reshape(scorer.labels, loops.shape).tolist()
-        topology = {
+        units = {
             unit: unit_states(own, 1 / (1 - stay))
-            for unit, own, stay in zip(topology, names, loops, strict=True)
+            for unit, own, stay in zip(units, names, loops, strict=True)
         }
     if fixed:
-        return {unit: chain([state.label for state in states]) for unit, states in topology.items()}
-    return topology
+        units = {unit: chain([state.label for state in states]) for unit, states in units.items()}
+    return Topology(units, topology.phones)

@@ -15,6 +15,7 @@ from asr.errors import AsrError
 from asr.formats.lexicon import GARBAGE, SILENCE, Lexicon
 from asr.frontend.spectra import HOP_SECONDS, SpectralFrontEnd, stacked_rows
 from asr.models.model import Model
+from asr.models.vocabulary import Vocabulary
 from asr.search.paths import NO_LABEL
 from asr.training.augmentation import Augmenter
 from asr.training.distortion import Variety
@@ -61,7 +62,13 @@ class LabelledCorpus:
 
         cepstral = SpectralFrontEnd(rate, usual_spectrum=usual_spectrum(recordings))
         deltas = style.deltas if plan.deltas is None else plan.deltas
-        front_end = replace(cepstral, cepstra=style.cepstra, deltas=deltas, stack=style.stack)
+        front_end = replace(
+            cepstral,
+            cepstra=style.cepstra,
+            deltas=deltas,
+            stack=style.stack,
+            narrow_band=style.augmented,
+        )
         corpus = cls(*_aligned(recordings, cepstral, plan, stages), front_end, variety, stages)
         if not style.augmented:
             return corpus
@@ -93,7 +100,6 @@ class LabelledCorpus:
             scorer,
             topology_for(scorer, inventory.topology, plan.fixed_durations),
             inventory.lexicon,
-            inventory.phones,
             grammar="one-word",
             language_weight=style.language_weight / style.stack,
             card=self._card,
@@ -103,7 +109,11 @@ class LabelledCorpus:
         """The flat start takes clicks and noise for parts of words; a network seldom does."""
         options = replace(plan.options, effort=ALIGNER_EFFORT)
         aligner = self.fit(replace(plan, options=options, starter=None))
-        pairs = zip(aligned_labels(aligner, self.recordings), self.inventory.targets, strict=True)
+        pairs = zip(
+            aligned_labels(Vocabulary(aligner), self.recordings),
+            self.inventory.targets,
+            strict=True,
+        )
         return [old if new[0] == NO_LABEL else new for new, old in pairs]
 
 

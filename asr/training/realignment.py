@@ -5,18 +5,19 @@ from functools import cache
 
 import numpy as np
 
-from asr.models.model import Model
+from asr.models.vocabulary import Vocabulary
 from asr.search.engine import search_each
 from asr.training.recordings import Recording, in_shards
 from asr.training.tuning import Trial
 
 
-def aligned_labels(model: Model, recordings: Sequence[Recording]) -> list[np.ndarray]:
+def aligned_labels(vocabulary: Vocabulary, recordings: Sequence[Recording]) -> list[np.ndarray]:
     """For every 10 ms of each recording; NO_LABEL throughout where the words do not fit."""
-    graph_for, aligned = cache(model.composer().for_sentence), []
+    model, words = vocabulary.model, sorted({word for r in recordings for word in r.words})
+    graph_for, aligned = cache(vocabulary.composer(words).for_sentence), []
     for shard in in_shards(recordings):
         trial = Trial(model, shard)
         paths = search_each([*map(graph_for, trial.truths)], trial.costs, trial.lengths)
         parts = zip(shard, np.split(paths.labels, np.cumsum(trial.lengths)[:-1]), strict=True)
-        aligned += [labels.repeat(model.listener.stack)[: len(r.spectra)] for r, labels in parts]
+        aligned += [labels.repeat(model.front_end.stack)[: len(r.spectra)] for r, labels in parts]
     return aligned

@@ -76,7 +76,7 @@ def _on_built_in_model(plan: Plan, items: Sequence[Input]) -> Plan:
     if any(isinstance(item, Frames) for item in items):
         raise AsrError("a large network learns from audio, not from a frame table")
     model = load_model()
-    return replace(plan, starter=cast(MlpScorer, model.scorer), rate=model.listener.rate)
+    return replace(plan, starter=cast(MlpScorer, model.scorer), rate=model.rate)
 
 
 def _of_usable_size(lexicon: Lexicon, utterances: Sequence[Utterance]) -> Lexicon:

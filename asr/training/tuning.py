@@ -10,9 +10,10 @@ import numpy as np
 from asr.acoustic.scorer import score_batch
 from asr.graph.compiled import Graph
 from asr.graph.compose import weighted
-from asr.models.model import Model
+from asr.models.model import Calibration, Model
+from asr.models.vocabulary import Vocabulary
+from asr.pipeline.decoder import Decoder
 from asr.report.accuracy import correct_words, count_errors
-from asr.search.confidence import Calibration, WordFrames, overall
 from asr.search.engine import Engine, relative
 from asr.search.paths import Paths
 from asr.training.distortion import Distorter, Variety, relative_logs
@@ -23,10 +24,6 @@ from asr.training.units import loud_frames
 HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT_FRAMES = 0.1, 12, 30_000
 WORD_COSTS = (0, 1.5, 3, 4.5, 6.5, 9, 12, 16)  # in units of the backend's language weight
 LANGUAGE_WEIGHTS = (0.5, 0.7, 1, 1.4, 2)  # likewise
-FALSE_REJECTS = 0.02
-# New speakers score lower than held-out ones, so the threshold has a ceiling. Single commands need
-# a high one, which takes enough held-out utterances to be safe.
-HIGHEST_THRESHOLD, HIGHEST_FOR_COMMANDS, WELL_MEASURED = 0.85, 0.91, 100
 
 
 def hold_out(recordings: Sequence[Recording], rng: np.random.Generator) -> np.ndarray:
@@ -52,7 +49,7 @@ class Trial:
 
     def __init__(self, model: Model, recordings: Sequence[Recording]) -> None:
         self.model, self.truths = model, [recording.words for recording in recordings]
-        features, self.lengths = features_of(recordings, model.listener)
+        features, self.lengths = features_of(recordings, model.front_end)
         self.costs, _ = relative(score_batch(model.scorer, features, self.lengths))
 
     def search(self, graph: Graph) -> tuple[Paths, list[list[str]]]:
@@ -65,14 +62,6 @@ class Trial:
     def errors(self, graph: Graph) -> int:
         return sum(map(count_errors, self.truths, self.search(graph)[1]))
 
-    def evidence(self, graph: Graph, scale: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each recognized word: its evidence, whether it is right, and its utterance."""
-        paths, heard = self.search(graph)
-        right = [flag for flags in map(correct_words, self.truths, heard) for flag in flags]
-        frames = WordFrames(paths, self.lengths, self.model.silent)
-        evidence = frames.evidence(self.costs, self.model.scorer.labels, scale)
-        return evidence, np.array(right, bool), paths.word_utterances
-
 
 def tuned(
     model: Model, held: Sequence[Recording], rng: np.random.Generator, variety: Variety
@@ -81,7 +70,7 @@ def tuned(
     others = [replace(r, words=()) for r in held if model.lexicon.keys().isdisjoint(r.words)]
     if not (held := [r for r in held if r.words and model.lexicon.keys() >= {*r.words}]):
         return model
-    distort = Distorter(model.listener, variety)
+    distort = Distorter(model.front_end, variety)
     harder = [replace(recording, spectra=distort(recording.spectra, rng)) for recording in held]
     sentences = [*held, *harder]
     if model.grammar == "one-word":
@@ -111,10 +100,11 @@ def _strung_together(recordings: Sequence[Recording]) -> list[Recording]:
 
 def _with_weights(model: Model, trial: Trial) -> Model:
     """The word loop settles what a word costs; the bigram, how much of that is the grammar's."""
-    composer, unit, flat = model.composer(), model.language_weight, log(len(model.words))
+    vocabulary, unit, flat = Vocabulary(model), model.language_weight, log(len(model.words))
+    composer = vocabulary.composer(model.words)
 
     def errors(grammar: str, weights: list[float], costs: list[float]) -> list[int]:
-        fst = model.read_grammar(grammar).fst
+        fst = vocabulary.grammar(grammar).acceptor
         pairs = zip(weights, costs, strict=True)
         return [trial.errors(composer.compose(weighted(fst, w, c - w * flat))) for w, c in pairs]
 
@@ -141,18 +131,11 @@ def _calibrate(
     wrong: Sequence[Recording],
 ) -> Calibration:
     trial = Trial(model, [*clean, *harder, *wrong])
-    evidence, right, owners = trial.evidence(model.graph, model.calibration.scale)
+    paths, heard = trial.search(model.graph)
+    decoder = Decoder.of_graph(model, model.graph, model.words)
+    evidence = decoder.evidence(paths, trial.costs, trial.lengths)
+    right = [flag for flags in map(correct_words, trial.truths, heard) for flag in flags]
+    whole = [truth == tuple(words) for truth, words in zip(trial.truths, heard, strict=True)]
     counts = np.repeat([1.0, 0.5, 0.25], [len(clean), len(harder), len(wrong)])
-    calibration = model.calibration.fitted(evidence, right, counts[owners])
-    confidences = calibration.confidences(evidence)
-    good = {
-        owner: overall(confidences[owners == owner].tolist())
-        for owner in set(owners.tolist())
-        if right[owners == owner].mean() >= 0.5
-    }
-    sample = [sure for owner, sure in good.items() if owner < len(clean)]
-    highest = HIGHEST_FOR_COMMANDS
-    if model.grammar != "one-word" or len(sample) < WELL_MEASURED:
-        sample, highest = list(good.values()), HIGHEST_THRESHOLD
-    threshold = float(np.quantile(sample, FALSE_REJECTS)) if sample else 0.0
-    return replace(calibration, threshold=min(round(threshold, 3), highest))
+    counts *= np.isfinite(paths.costs)
+    return evidence.calibrated(model.calibration, np.array(right), np.array(whole), counts)

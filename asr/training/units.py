@@ -10,10 +10,10 @@ import numpy as np
 from asr.errors import AsrError
 from asr.formats.lexicon import SILENCE, Lexicon, Pronunciation
 from asr.frontend.spectra import mean_power, speech_weights
+from asr.graph.topology import EDGE, triphone
 from asr.training.recordings import Recording
 
 FEWEST_PARTS, MOST_PARTS = 2, 16
-EDGE = "#"
 
 
 def loud_frames(recording: Recording) -> np.ndarray:
@@ -41,7 +41,7 @@ def in_context(lexicon: Lexicon) -> tuple[Lexicon, dict[str, str]]:
 
     def triphones(phones: tuple[str, ...]) -> tuple[str, ...]:
         triples = zip((EDGE, *phones), phones, (*phones[1:], EDGE), strict=False)
-        names = tuple(p if p == SILENCE else f"{left}-{p}+{right}" for left, p, right in triples)
+        names = tuple(p if p == SILENCE else triphone(left, p, right) for left, p, right in triples)
         phones_of.update(zip(names, phones, strict=True))
         return names
 

@@ -54,23 +54,27 @@ class Examples:
         clean = self.spoken(size, rng)
         if rng.random() < 0.025:
             noise = self.noises.draw(size, rng)[1] * (rng.random() < 0.9)
-            return Example(_through_microphone(noise, rng), [], clean.phones[:0])
+            return Example(through_microphone(noise, rng), [], clean.phones[:0])
         return clean._replace(samples=self.distorted(clean.samples, rng))
 
     def spoken(self, size: int, rng: np.random.Generator) -> Example:
         """Runs of one speaker's words, played faster or slower, which also changes the voice."""
         kind = str(rng.choice([*SHARES], p=[*SHARES.values()]))
-        speaker = self.speech[kind][rng.integers(len(self.speech[kind]))].speaker
+        speaker = self.speech[kind][int(rng.integers(len(self.speech[kind])))].speaker
         own, speed = self.of_speaker[kind, speaker], float(np.exp(rng.uniform(-0.15, 0.17)))
         room = int(size * speed)
-        samples, words, phones = np.zeros(room + 20, np.float32), [], [np.empty((0, 3), int)]
+        samples, words, phones = (
+            np.zeros(room + 20, np.float32),
+            list[str](),
+            [np.empty((0, 3), int)],
+        )
         # Mostly full of speech, since silence teaches little; sometimes with long pauses around.
         pause = int(room * rng.choice([0, 0.1, 0.3, 0.7], p=[0.35, 0.3, 0.25, 0.1]))
-        at = rng.integers(pause + 1)
+        at = int(rng.integers(pause + 1))
         end, choppy = room - pause + at, rng.random() < 0.25
         for _ in range(12):
             clip = own[rng.integers(len(own))]
-            run = _run_of_words(clip, end - at, rng.integers(1, 5) if choppy else 99, rng)
+            run = _run_of_words(clip, end - at, int(rng.integers(1, 5)) if choppy else 99, rng)
             if run is not None:
                 samples[at : at + len(run.samples)] = run.samples
                 words, phones = words + run.words, [*phones, run.phones + np.array([0, at, at])]
@@ -94,7 +98,7 @@ class Examples:
             samples += 10 ** (-rng.uniform(17, 35) / 20) * other / level(other)
         if rng.random() < 0.7:
             samples += 10 ** rng.uniform(-3.7, -2) * rng.standard_normal(size, np.float32)
-        return _through_microphone(samples, rng)
+        return through_microphone(samples, rng)
 
 
 def _run_of_words(clip: Clip, room: int, most: int, rng: np.random.Generator) -> Example | None:
@@ -116,7 +120,7 @@ def _run_of_words(clip: Clip, room: int, most: int, rng: np.random.Generator) ->
     return Example(samples, list(clip.words[first : last + 1]), phones)
 
 
-def _through_microphone(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def through_microphone(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Coloured, perhaps overdriven or on the telephone, and at any level."""
     if rng.random() < 0.08:
         limit = np.abs(samples).max() * rng.uniform(0.1, 0.6)

@@ -10,6 +10,7 @@ from systems import System, Table, write_graph
 
 from asr.cli.draw import draw
 from asr.formats.lexicon import SILENCE
+from asr.graph.topology import Topology
 from asr.report.confusion import confusion_matrix
 from asr.report.experiment import Experiment
 
@@ -31,9 +32,9 @@ def show_transducers(experiment: Experiment, systems: Sequence[System]) -> None:
         SILENCE,
         *(phone for ways in lexicon.values() for way in ways for phone in way.phones),
     }
-    topology = {phone: own for phone, own in system.model.topology.items() if phone in phones}
+    units = {phone: own for phone, own in system.model.topology.units.items() if phone in phones}
     form = "svg" if shutil.which("dot") else "dot"
-    model = replace(system.model, lexicon=lexicon, topology=topology)
+    model = replace(system.model, lexicon=lexicon, topology=Topology.of_phones(units))
     write_graph(model, experiment.folder / "two-words", form)
     experiment.say(
         f"Here are the transducers of `{system.backend}`, for just {' and '.join(DRAWN_WORDS)}. "

@@ -13,9 +13,10 @@ from asr.errors import AsrError
 from asr.evaluation import References, evaluate
 from asr.formats.lexicon import canonical_phones
 from asr.formats.output import file_for_id, make_folder
-from asr.graph.compose import weighted
 from asr.graph.folder import write_folder
 from asr.models.model import Model
+from asr.models.vocabulary import Vocabulary
+from asr.pipeline.alignment import label_phones
 from asr.pipeline.export import score_input, write_arc_files
 from asr.report.accuracy import Score
 from asr.report.error_table import timed
@@ -58,10 +59,9 @@ def build(backend: str, training: Table, tests: Sequence[Table], output: Path, s
 
 
 def write_graph(model: Model, folder: Path, drawing: str | None = None) -> None:
-    grammar = model.read_grammar(model.grammar).fst
-    grammar = weighted(grammar, model.language_weight, model.word_penalty)
-    step = model.front_end.frame_seconds
-    write_folder(folder, model.composer(), grammar, model.words, step, drawing)
+    vocabulary, step = Vocabulary(model), model.front_end.frame_seconds
+    grammar = vocabulary.weighted(vocabulary.grammar(model.grammar))
+    write_folder(folder, vocabulary.composer(model.words), grammar, model.words, step, drawing)
 
 
 def write_arcs(model: Model, sentences: Sequence[Frames], folder: Path) -> dict[str, ArcFile]:
@@ -79,7 +79,6 @@ def frame_phones(sentences: Sequence[Frames]) -> list[str]:
 
 def frame_accuracy(model: Model, sentences: Sequence[Frames]) -> float:
     """The share of frames whose cheapest label belongs to the right phone."""
-    phone_of = {state.label: phone for phone, states in model.topology.items() for state in states}
-    phones = np.array([phone_of[label] for label in model.scorer.labels])
+    phones = np.array(label_phones(model))
     cheapest = np.concatenate([score_input(model, one).costs.argmin(axis=1) for one in sentences])
     return float(np.mean(phones[cheapest] == frame_phones(sentences)))

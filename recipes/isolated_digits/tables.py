@@ -14,6 +14,7 @@ from asr.frontend.audio import read_audio
 from asr.frontend.spectra import HOP_SECONDS
 from asr.models.digits import digit_lexicon
 from asr.models.model import Model
+from asr.models.vocabulary import Vocabulary
 from asr.pipeline.alignment import align_inputs
 from asr.pipeline.export import DUMMY_LABEL, cepstra, table_front_end
 from asr.training.from_audio import train_from_audio
@@ -56,7 +57,7 @@ def cut_digits(aligner: Model, utterances: Sequence[Utterance]) -> Iterator[Cut]
     """Each spoken digit, between two stretches of its own recording's silence."""
     front_end = table_front_end(RATE)
     utterances = [u for u in utterances if aligner.lexicon.keys() >= {*(u.words or ())}]
-    alignments = align_inputs(aligner, [(u, u.words or ()) for u in utterances])
+    alignments = align_inputs(Vocabulary(aligner), [(u, u.words or ()) for u in utterances])
     for utterance, alignment in zip(utterances, alignments, strict=True):
         frames = cepstra(read_audio(utterance.path, RATE)[0], front_end)
         labels = np.full(len(frames), SILENCE, object)

@@ -6,6 +6,7 @@ from recipes.classifier import accuracy, relu_layers, train_classifier
 
 def test_exclusive_or_takes_a_hidden_layer():
     rng = np.random.default_rng(0)
+
     def draw():
         points = rng.normal(size=(200, 2))
         return points, points.prod(axis=1) > 0, None
