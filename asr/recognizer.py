@@ -167,12 +167,14 @@ class Recognizer:
 
     def adapt(self, data: Data, *, seed: int = 0) -> "Recognizer":
         """A recognizer with the same grammar, fitted to these transcribed recordings."""
+        from asr.corpus.references import check_transcripts
         from asr.frontend.audio import audio_info
         from asr.pipeline.scoring import check_rate
         from asr.training.adaptation import adapt_model
         from asr.training.recordings import read_recordings
 
         utterances = of_kind(_inputs(data), Utterance, "adaptation needs audio with transcripts")
+        check_transcripts(utterances)
         self.vocabulary.check(word for utterance in utterances for word in utterance.words or ())
         for path in {utterance.path for utterance in utterances}:
             check_rate(self.model, audio_info(path).rate, path)

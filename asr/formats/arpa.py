@@ -49,8 +49,13 @@ class NGramModel:
         return -math.inf
 
 
-def parse_arpa(text: str, source: StrPath = "the n-gram model") -> NGramModel:
-    """Of n-grams that differ only in letter case, the likeliest is kept."""
+def parse_arpa(
+    text: str, source: StrPath = "the n-gram model", *, as_written: bool = False
+) -> NGramModel:
+    """Of n-grams that differ only in letter case, the likeliest is kept.
+
+    With `as_written`, words are not respelled: a model's own bigram must agree with its lexicon.
+    """
     if form := _IRSTLM.match(text):  # it looks the same, but its numbers mean something else
         cause = f"is in IRSTLM's own {form[1]} form; convert it with `compile-lm --text=yes`"
         raise InputError(source, cause, 1)
@@ -60,7 +65,7 @@ def parse_arpa(text: str, source: StrPath = "the n-gram model") -> NGramModel:
     model = NGramModel()
     declared: dict[int, tuple[int, int]] = {}  # order: count and line
     found: Counter[int] = Counter()
-    spell = cache(_spell)
+    spell = cache(str if as_written else _spell)
     order = 0
     first_line = text.count("\n", 0, mark.end()) + 1
     for line, row in enumerate(text[mark.end() :].split("\n"), first_line):

@@ -98,7 +98,7 @@ def build_grammar(spec: StrPath, words: Sequence[str], *, bigram: str | None = N
     if spec == "bigram":
         if bigram is None:
             raise AsrError("this model has no bigram; use one-word, word-loop or a grammar file")
-        return _from_ngrams(parse_arpa(bigram, spec), words, spec)
+        return _from_ngrams(parse_arpa(bigram, spec, as_written=True), words, spec)
     return read_grammar(spec).build(words)
 
 

@@ -91,3 +91,8 @@ def test_only_spaces_and_tabs_separate_fields(space):
 def test_irstlm_intermediate_form_is_refused_by_name():
     with pytest.raises(InputError, match=r"iARPA.*compile-lm"):
         parse_arpa("iARPA\n\n\\data\\\nngram 1=1\n\\1-grams:\n-1 a\n\\end\\\n")
+
+
+def test_a_stored_bigram_keeps_the_spelling_of_its_model():
+    text = "\\data\\\nngram 1=1\n\\1-grams:\n-1 İKİ\n\\end\\\n"
+    assert (parse_arpa(text).words, parse_arpa(text, as_written=True).words) == (["IKI"], ["İKİ"])
