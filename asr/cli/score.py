@@ -10,6 +10,7 @@ from asr.errors import AsrError, InputError
 
 if TYPE_CHECKING:
     from asr.corpus import Utterance
+    from asr.report.accuracy import Score
     from asr.report.clip import Clip
 
 
@@ -25,7 +26,12 @@ if TYPE_CHECKING:
     help="How to print the report.",
 )
 @click.option("--html", metavar="FILE", help="Also write the report as a web page.")
-def score(ref: str, hyp: str, form: str, html: str | None) -> None:
+@click.option(
+    "--ids/--no-ids",
+    default=None,
+    help="Whether lines of plain text begin with an id. Default: told from the files.",
+)
+def score(ref: str, hyp: str, form: str, html: str | None, ids: bool | None) -> None:
     """Report the word accuracy of HYP against REF.
 
     Both are transcript files, such as `asr decode` prints. REF may also be a corpus; the report
@@ -33,23 +39,15 @@ def score(ref: str, hyp: str, form: str, html: str | None) -> None:
     """
     from asr.corpus import is_corpus, read_corpus, source_files
     from asr.formats.output import check_output
-    from asr.formats.transcripts import read_transcripts
-    from asr.report import accuracy
     from asr.report.text import format_report, unmatched_notes
 
     corpus = {utterance.id: utterance for utterance in read_corpus(ref)} if is_corpus(ref) else {}
     if html:
         lists = source_files(ref) if corpus else []
         check_output(html, [ref, hyp, *lists, *(utterance.path for utterance in corpus.values())])
-    refs = {name: u.words for name, u in corpus.items() if u.words is not None}
-    refs, hyps = refs if corpus else read_transcripts(ref), read_transcripts(hyp)
-    if not refs:
+    result = _score(ref, hyp, [*corpus.values()], ids)
+    if not result.sentences:
         raise InputError(ref, "has no transcripts")
-    if hyps and refs.keys().isdisjoint(hyps):
-        examples = f"its first is {next(iter(hyps))!r}, and the reference's is {next(iter(refs))!r}"
-        raise InputError(hyp, f"shares no id with {ref}: {examples}")
-
-    result = accuracy.score(refs, hyps, speakers={name: u.speaker for name, u in corpus.items()})
     if html:
         from asr.report.html import write_html
 
@@ -58,6 +56,26 @@ def score(ref: str, hyp: str, form: str, html: str | None) -> None:
         for note in unmatched_notes(result):
             click.echo(note, err=True)
     click.echo(json.dumps(result.as_dict()) if form == "json" else format_report({hyp: result}))
+
+
+def _score(ref: str, hyp: str, corpus: list["Utterance"], ids: bool | None) -> "Score":
+    from asr.corpus.references import corpus_words, whole_files
+    from asr.formats.entries import Entry
+    from asr.formats.transcripts import TranscriptFile, open_transcripts
+    from asr.report import pairing
+
+    if corpus:
+        entries = [Entry(0, name, words) for name, words in corpus_words(corpus, True).items()]
+        speakers = {utterance.id: utterance.speaker for utterance in corpus}
+        said = TranscriptFile(ref, "ids", entries)
+        return pairing.score_by_id(said, open_transcripts(hyp), speakers, whole_files(corpus))
+    said, heard = open_transcripts(ref), open_transcripts(hyp)
+    if said.form in ("stm", "ctm") and heard.form == "ctm":
+        return pairing.score_by_time(said, heard)
+    if ids is None and pairing.has_no_ids(said, heard):
+        click.echo("Read as a sentence a line; if the first words are ids, add --ids.", err=True)
+        ids = False
+    return (pairing.score_by_line if ids is False else pairing.score_by_id)(said, heard)
 
 
 def _listen(corpus: Mapping[str, "Utterance"], name: str) -> "Clip | None":

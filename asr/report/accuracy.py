@@ -1,27 +1,20 @@
 """Word accuracy: hypotheses aligned with their references, and the errors counted."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 from rapidfuzz.distance import Levenshtein
 
 from asr.errors import AsrError
-from asr.formats.text import canonical
+from asr.formats.alternations import Tokens
+from asr.report.edits import Pair, Words, align, mistakes, spelled
 from asr.report.statistics import error_rate_interval, sign_flip_p_value
 
 UNKNOWN_SPEAKER = "(unknown)"
 SIGNIFICANT = 0.05
-LONGEST_TIE_BREAK = 100  # words; longer sentences get any alignment with the fewest errors
-
-# A substitution costs a hair more, so `A B` heard as `B C` keeps B right.
-_COST = {"insert": 1000, "delete": 1000, "replace": 1001}
-
-Words = tuple[str, ...]
-Edit = tuple[str, int, int]  # its kind, and where it is in the reference and in the hypothesis
-Pair = tuple[str | None, str | None]  # (reference, hypothesis); None faces an inserted or lost word
 
 
 class ScoredSentence(NamedTuple):
@@ -30,6 +23,7 @@ class ScoredSentence(NamedTuple):
     reference: Words
     hypothesis: Words
     mistakes: tuple[Pair, ...]
+    pairs: tuple[Pair, ...] = ()  # the alignment, if it is not the one that `align` gives
 
     @property
     def errors(self) -> int:
@@ -37,7 +31,7 @@ class ScoredSentence(NamedTuple):
 
     @property
     def alignment(self) -> list[Pair]:
-        return align(self.reference, self.hypothesis)
+        return list(self.pairs) or align(self.reference, self.hypothesis)
 
 
 @dataclass(frozen=True, repr=False)
@@ -93,6 +87,20 @@ class Score:
     def word_accuracy(self) -> float:
         return 1 - self.wer
 
+    @cached_property
+    def characters(self) -> int:
+        """Spaces are not counted, so it makes no difference where words were divided."""
+        return sum(len(word) for result in self.results for word in result.reference)
+
+    @cached_property
+    def character_errors(self) -> int:
+        texts = (("".join(r.reference), "".join(r.hypothesis)) for r in self.wrong)
+        return sum(Levenshtein.distance(*pair, score_hint=31) for pair in texts)
+
+    @property
+    def cer(self) -> float:
+        return self.character_errors / max(self.characters, 1)
+
     @property
     def correct_sentences(self) -> int:
         return self.sentences - len(self.wrong)
@@ -134,9 +142,10 @@ class Score:
         }
 
     def _totals(self) -> dict[str, float]:
-        names = ("words", "substitutions", "deletions", "insertions", "errors", "wer")
-        names_too = ("word_accuracy", "sentences", "correct_sentences", "sentence_accuracy")
-        return {name: getattr(self, name) for name in (*names, *names_too)}
+        names = ["words", "substitutions", "deletions", "insertions", "errors", "wer"]
+        names += ["word_accuracy", "sentences", "correct_sentences", "sentence_accuracy"]
+        names += ["characters", "character_errors", "cer"]
+        return {name: getattr(self, name) for name in names}
 
 
 class Comparison(NamedTuple):
@@ -160,13 +169,28 @@ def score(
 ) -> Score:
     """Score each id's words against its reference, ignoring letter case."""
     speakers = speakers or {}
-    results = []
-    for name, words in refs.items():
-        ref, hyp = _spelled(words), _spelled(hyps.get(name, ()))
-        results.append(ScoredSentence(name, speakers.get(name), ref, hyp, _mistakes(ref, hyp)))
+    results = [
+        score_sentence(name, speakers.get(name), spelled(words), spelled(hyps.get(name, ())))
+        for name, words in refs.items()
+    ]
     missing = tuple(name for name in refs if name not in hyps)
     extra = tuple(name for name in hyps if name not in refs)
     return Score(tuple(results), missing, extra, seed)
+
+
+def score_sentence(
+    name: str, speaker: str | None, ref: Tokens, hyp: Tokens, *, as_sclite: bool = False
+) -> ScoredSentence:
+    """For canonical words. Alternatives and optional words are always aligned as in sclite."""
+    if not as_sclite and {*map(type, ref + hyp)} <= {str}:
+        ref, hyp = cast(Words, ref), cast(Words, hyp)
+        return ScoredSentence(name, speaker, ref, hyp, mistakes(ref, hyp))
+    from asr.report.sclite import align_tokens
+
+    pairs = tuple(align_tokens(ref, hyp))
+    said, heard = (tuple(word for pair in pairs if (word := pair[side])) for side in (0, 1))
+    wrong = tuple(pair for pair in pairs if pair[0] != pair[1])
+    return ScoredSentence(name, speaker, said, heard, wrong, pairs)
 
 
 def compare(first: Score, second: Score) -> Comparison:
@@ -181,67 +205,9 @@ def compare(first: Score, second: Score) -> Comparison:
 
 def count_errors(ref: Sequence[str], hyp: Sequence[str]) -> int:
     """Substitutions, deletions and insertions together."""
-    return Levenshtein.distance(_spelled(ref), _spelled(hyp))
+    return Levenshtein.distance(spelled(ref), spelled(hyp))
 
 
 def correct_words(ref: Sequence[str], hyp: Sequence[str]) -> list[bool]:
     """For each word of the hypothesis, whether it is aligned with the same word."""
     return [said == heard for said, heard in align(ref, hyp) if heard is not None]
-
-
-def align(ref: Sequence[str], hyp: Sequence[str]) -> list[Pair]:
-    """The words of both in pairs, with the fewest errors and then, like sclite, the most right."""
-    ref, hyp = _spelled(ref), _spelled(hyp)
-    pairs: list[Pair] = []
-    done = 0
-    for edit in _edits(ref, hyp):
-        kind, i, _ = edit
-        pairs += zip(ref[done:i], ref[done:i], strict=True)
-        pairs.append(_pair(ref, hyp, edit))
-        done = i + (kind != "insert")
-    return [*pairs, *zip(ref[done:], ref[done:], strict=True)]
-
-
-def _mistakes(ref: Words, hyp: Words) -> tuple[Pair, ...]:
-    return () if ref == hyp else tuple(_pair(ref, hyp, edit) for edit in _edits(ref, hyp))
-
-
-def _pair(ref: Words, hyp: Words, edit: Edit) -> Pair:
-    kind, i, j = edit
-    return None if kind == "insert" else ref[i], None if kind == "delete" else hyp[j]
-
-
-def _edits(ref: Words, hyp: Words) -> list[Edit]:
-    edits = cast(list[Edit], Levenshtein.editops(ref, hyp).as_list())
-    if len(edits) > 1 and max(len(ref), len(hyp)) <= LONGEST_TIE_BREAK:
-        cost = sum(_COST[kind] for kind, _, _ in edits)
-        if (least := _least_cost(ref, hyp)) < cost:
-            return list(_cheapest_edits(ref, hyp, least))
-    return edits
-
-
-def _cheapest_edits(ref: Words, hyp: Words, left: int) -> Iterator[Edit]:
-    """Walk along both, taking at each difference an edit after which the least cost is in reach."""
-    i = j = 0
-    while left:
-        if ref[i : i + 1] == hyp[j : j + 1]:
-            i, j = i + 1, j + 1
-            continue
-        for kind, a, b in ("replace", i + 1, j + 1), ("delete", i + 1, j), ("insert", i, j + 1):
-            inside = a <= len(ref) and b <= len(hyp)
-            if inside and _least_cost(ref[a:], hyp[b:]) == left - _COST[kind]:
-                yield kind, i, j
-                i, j, left = a, b, left - _COST[kind]
-                break
-
-
-def _least_cost(ref: Words, hyp: Words) -> int:
-    weights = _COST["insert"], _COST["delete"], _COST["replace"]
-    return Levenshtein.distance(ref, hyp, weights=weights)
-
-
-_canonical = lru_cache(maxsize=1 << 16)(canonical)
-
-
-def _spelled(words: Iterable[str]) -> Words:
-    return tuple(map(_canonical, words.split() if isinstance(words, str) else words))

@@ -33,6 +33,7 @@ def summary_rows(score: Score) -> dict[str, str]:
         "Word accuracy": percent(score.word_accuracy),
         "Word error rate": percent(score.wer),
         "95% interval": f"{percent(low)} to {percent(high)}",
+        "Character error rate": percent(score.cer),
         "Words": f"{score.words:,}",
         "Substitutions": f"{score.substitutions:,}",
         "Deletions": f"{score.deletions:,}",

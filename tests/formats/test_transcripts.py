@@ -68,6 +68,18 @@ def test_random_transcripts_read_back_however_they_are_saved(read, style):
         ('#!MLF!#\n"/x/a.lab"\none\n.\n"/y/b.lab"\ntwo\n.', {"a": "ONE", "b": "TWO"}),
         ('{"id": 3, "status": "error", "text": null}', {"3": ""}),
         ("\n", {}),
+        ("a one two\tthree\nb four five", {"a": "ONE TWO THREE", "b": "FOUR FIVE"}),
+        ("my take.wav one\nyour take.wav", {"my take.wav": "ONE", "your take.wav": ""}),
+        ("a\tone two\t3.5\na\tone\t4.25\nb\t", {"a": "ONE TWO", "b": ""}),
+        ("a 1 0 1 one\na 1 1 .5 two NA lex ann\nb%20c A 1e1 1 six", {"a": "ONE TWO", "b c": "SIX"}),
+        ("a 1 2 3 4\nb 5 6 7 8", {"a": "1 2 3 4", "b": "5 6 7 8"}),
+        ("a 1 ann 3 4.5 <o,f> two\na 1 ann 0 2 (uh) one", {"a": "UH ONE TWO"}),
+        ("one (a -3012)\n(null) (b 0)\ntwo (c 45)", {"a": "ONE", "b": "", "c": "TWO"}),
+        ("one (take 1)\ntwo (take 2)", {"take 1": "ONE", "take 2": "TWO"}),
+        ("a S 0 T -9 A -7 L -2 0 -3 0 <s> 5 -2 -1 one(2) 9 -1 -1 ++UM++ 12", {"a": "ONE"}),
+        ('{"audio_filepath": "a.wav", "text": "one", "pred_text": "two"}', {"a.wav": "TWO"}),
+        ('#!MLF!#\n"*/x/a.lab"\none\n.\n"*/y/a.lab"\ntwo\n.', {"x/a": "ONE", "y/a": "TWO"}),
+        ('#!MLF!#\n"C:\\data\\a.lab"\none\n.', {"a": "ONE"}),
     ],
 )  # fmt: skip
 def test_particular_files(read, text, expected):
@@ -84,6 +96,10 @@ def test_particular_files(read, text, expected):
         ("one (a)\ntwo", 2, "does not"),
         ("{ oh / zero } (a)", 1, "alternatives"),
         ('#!MLF!#\n"a.lab"\none\n"b.lab"\ntwo\n.', 2, "do not end"),
+        ("a 1 0.1 0.2 one\na 1 0.5 two\na 1 0.9 0.1 six", 2, "expected CTM"),
+        ("a 1 * * <ALT_BEGIN>\na 1 0.5 0.1 two", 2, "no <ALT_END>"),
+        ("a 1 ann 0.0 1.0 { one / two", 1, "have no `}`"),
+        ("a 1 ann 2.0 1.0 one", 1, "before it starts"),
         ("#!MLF!#\none", 2, "name in quotes"),
         ('{"id": "a", "text": ""}\n{"id": "b"', 2, "JSON"),
         ('{"id": ' + "[" * 100_000, 1, "JSON"),
@@ -94,6 +110,38 @@ def test_faults_are_named_with_their_line(read, text, line, message):
     with pytest.raises(InputError, match=message) as caught:
         read(text)
     assert caught.value.line == line
+
+
+@pytest.mark.parametrize(
+    ("labels", "words"),
+    [
+        ("0 2000 \\303\\274ber -3.5|2000 4000 gr\\374n -1", "ÜBER GRÜN"),
+        ("0 2000 \\'em|2000 4000 \"'til\"|4000 6000 don't", "'EM 'TIL DON'T"),
+        ("0 2000 g go|2000 4000 ow|4000 6000 n now|6000 8000 aw", "GO NOW"),
+        ("0 2000 s2 -1.0 g -2.0 go|2000 4000 s3 -1.0|4000 6000 s2 -1.5 ow -3.0", "GO"),
+        ("0 2000 go -5.0|///|0 2000 no -6.0", "GO"),
+        ("0 2000 !ENTER -1.0|2000 4000 7 -2.0|4000 6000 enter -2e3|6000 8000 !EXIT", "7 ENTER"),
+        ("0 2000 go ; a remark|2000 4000 now", "GO NOW"),
+    ],
+)
+def test_labels_as_in_the_htk_book(read, labels, words):
+    lines, expected = labels.split("|"), tuple(words.split())
+    assert read("\n".join(["#!MLF!#", '"*/a.rec"', *lines, "."])) == {"a": expected}
+    assert label_words(lines) == expected
+
+
+@pytest.mark.parametrize("labels", ["0 go|200 7|400 now", "go -1.5|7 -2.5|now -3", "go|7|now"])
+def test_times_and_scores_are_optional_in_an_mlf(read, labels):
+    text = "\n".join(["#!MLF!#", '"*/a.rec"', *labels.split("|"), "."])
+    assert read(text) == {"a": ("GO", "7", "NOW")}
+
+
+def test_an_mlf_can_point_to_a_folder(read, tmp_path):
+    (tmp_path / "labels/deep").mkdir(parents=True)
+    (tmp_path / "labels/a.lab").write_text("0 2000 one\n")
+    (tmp_path / "labels/deep/b.lab").write_text("two\n")
+    assert read('#!MLF!#\n"*" -> "labels"') == {"a": ("ONE",)}
+    assert read('#!MLF!#\n"*" => "labels"') == {"a": ("ONE",), "b": ("TWO",)}
 
 
 def test_times_in_label_files_are_not_words():
