@@ -1,86 +1,41 @@
-"""The Java Speech Grammar Format: one file's text as a tree of expansions."""
+"""The Java Speech Grammar Format: one file's text as a tree of expansions.
 
-from __future__ import annotations
+A parser generator would take longer to start than a short recording takes to decode.
+"""
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
-
-import lark
+from typing import NamedTuple, NoReturn
 
 from asr.errors import InputError
+from asr.formats.expansions import (
+    NULL,
+    VOID,
+    Expansion,
+    Reference,
+    Repeat,
+    Tagged,
+    Word,
+    choice,
+    optional,
+    series,
+)
 from asr.formats.text import StrPath, canonical
 
-_SYNTAX = r"""
-start: [HEADER] ["grammar"i WORD ";"] (imported | rule)*
-imported: "import"i NAME ";"
-rule: [PUBLIC] NAME "=" choice ";"
-choice: alternative ("|" alternative)*
-alternative: [WEIGHT] item+
-?item: (WORD | QUOTED) -> words
-     | NAME -> reference
-     | "(" choice ")"
-     | "[" choice "]" -> optional
-     | item "*" -> star
-     | item "+" -> plus
-     | item TAG -> tagged
-
-HEADER.2: /#JSGF[^;\n]*;?/i
-PUBLIC: "public"i
-NAME: /<[^<>\s]+>/
-WORD: /[^\s;=|*+<>()\[\]{}"\/]+/
-QUOTED: /"(\\.|[^"\\\n])*"/
-TAG: /\{(\\.|[^{}\\]|\{[^{}]*\})*\}/s
-WEIGHT: /\/[^\/*\n][^\/\n]*\//
-%ignore /\s+/
-%ignore /\/\/[^\n]*/
-%ignore /\/\*.*?\*\//s
-"""
-
-
-@dataclass(frozen=True)
-class Word:
-    text: str
-    line: int
-
-
-@dataclass(frozen=True)
-class Reference:
-    name: str
-    line: int
-
-
-@dataclass(frozen=True)
-class Series:
-    """Parts in turn. With none it is <NULL>."""
-
-    parts: tuple[Expansion, ...]
-
-
-@dataclass(frozen=True)
-class Choice:
-    """Alternatives, each with its cost. With none it is <VOID>."""
-
-    alternatives: tuple[tuple[float, Expansion], ...]
-
-
-@dataclass(frozen=True)
-class Repeat:
-    """Once or more."""
-
-    body: Expansion
-
-
-@dataclass(frozen=True)
-class Tagged:
-    body: Expansion
-    tag: Any
-
-
-Expansion = Word | Reference | Series | Choice | Repeat | Tagged
-NULL, VOID = Series(()), Choice(())
+_TOKEN = re.compile(
+    r"""(?P<skip> \s+ | //[^\n]* | /\*.*?\*/ | \#(?i:JSGF)[^;\n]*;? )
+      | (?P<name> <[^<>\s]+> )
+      | (?P<word> (?: [^\s;=|*+<>()\[\]{}"/] | (?<=\d)/(?=\d) )+ )
+      | (?P<quoted> "(?: \\[^\n] | [^"\\\n] )*" )
+      | (?P<tag> \{(?: \\. | [^{}\\] | \{[^{}]*\} )*+\} )
+      | (?P<weight> /[^/*\n][^/\n]*/ )
+      | .""",
+    re.VERBOSE | re.DOTALL,
+)
+_CLOSING = {"(": ")", "[": "]", "=": ";"}
+_SPECIAL: dict[str, Expansion] = {"<NULL>": NULL, "<VOID>": VOID}
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,92 +54,116 @@ class JsgfFile:
     rules: dict[str, Rule]
 
 
+class _Token(NamedTuple):
+    kind: str  # a group of _TOKEN, or else the text itself, which is empty at the end of the file
+    text: str
+    line: int
+
+
+class _Group:
+    """A bracket or rule that is still open, with the alternative that is being read."""
+
+    def __init__(self, opening: str) -> None:
+        self.closing = _CLOSING[opening]
+        self.alternatives: list[tuple[float, Expansion]] = []
+        self.weight: float | None = None
+        self.parts: list[Expansion] = []
+
+    def end_alternative(self) -> None:
+        self.alternatives.append((1.0 if self.weight is None else self.weight, series(self.parts)))
+        self.weight, self.parts = None, []
+
+
 def parse_jsgf(text: str, source: StrPath) -> JsgfFile:
-    try:
-        _, name, *statements = _parser().parse(text).children
-    except lark.UnexpectedInput as error:
-        raise InputError(source, _explain(error), error.line) from None
-    except InputError as error:
-        raise InputError(source, error.cause, error.line) from None
+    tokens, name = _tokens(text), None
+    imports: list[Reference] = []
     rules: dict[str, Rule] = {}
-    for rule in statements:
-        if isinstance(rule, Rule) and rules.setdefault(rule.name, rule) is not rule:
-            raise InputError(source, f"<{rule.name}> is defined twice", rule.line)
-    imports = [statement for statement in statements if isinstance(statement, Reference)]
-    return JsgfFile(source, name and str(name), imports, rules)
+
+    def expect(kind: str, token: _Token | None = None) -> _Token:
+        token = token or next(tokens)
+        return token if token.kind == kind else _refuse(token, source)
+
+    while (token := next(tokens)).kind:
+        if (keyword := token.text.lower()) == "grammar" and not (name or imports or rules):
+            name = expect("word").text
+            expect(";")
+        elif keyword == "import":
+            imports.append(Reference(expect("name").text[1:-1], token.line))
+            expect(";")
+        else:
+            _, head, line = expect("name", None if keyword == "public" else token)
+            if head in _SPECIAL:
+                raise InputError(source, f"{head} is built in and cannot be defined", line)
+            if head[1:-1] in rules:
+                raise InputError(source, f"{head} is defined twice", line)
+            expect("=")
+            rules[head[1:-1]] = Rule(head[1:-1], keyword == "public", _body(tokens, source), line)
+    return JsgfFile(source, name, imports, rules)
 
 
-@cache
-def _parser() -> Any:
-    return lark.Lark(_SYNTAX, parser="lalr", transformer=_Builder())
+def _tokens(text: str) -> Iterator[_Token]:
+    line = last = 1
+    for found in _TOKEN.finditer(text):
+        if found.lastgroup != "skip":
+            yield _Token(found.lastgroup or found[0], found[0], last := line)
+        line += found[0].count("\n")
+    yield _Token("", "", last)
 
 
-def _explain(error: Any) -> str:
-    found = str(error.token) if isinstance(error, lark.UnexpectedToken) else error.char
-    if not found:
-        return "the file ends inside a rule; is a `;` missing?"
-    if found == "=":
-        return "unexpected `=`; is the `;` after the rule before it missing?"
-    if found in ('"', "{", "<", "/"):
-        return f"this `{found}` is not closed"
-    if found in (";", "|", ")", "]"):
-        return f"unexpected `{found}`; is a bracket unmatched, or an alternative empty?"
-    return f"unexpected `{found[:40]}`; a rule looks like `public <name> = yes | no;`"
+def _body(tokens: Iterator[_Token], source: StrPath) -> Expansion:
+    """Reads up to the rule's `;`. Open brackets wait on a list, so depth causes no recursion."""
+    groups = [_Group("=")]
+    while True:
+        kind, text, line = token = next(tokens)
+        group, parts = groups[-1], groups[-1].parts
+        if kind in ("word", "quoted"):
+            words = _unescape(text[1:-1]).split() if kind == "quoted" else [text]
+            parts.append(series(Word(canonical(word), line) for word in words))
+        elif kind == "name":
+            parts.append(_SPECIAL.get(text) or Reference(text[1:-1], line))
+        elif kind in ("(", "["):
+            groups.append(_Group(kind))
+        elif kind == "weight" and not parts and group.weight is None:
+            group.weight = _weight(token, source)
+        elif kind == "tag" and parts:
+            parts[-1] = Tagged(parts[-1], _unescape(text[1:-1].strip()))
+        elif kind in ("*", "+") and parts:
+            parts[-1] = optional(Repeat(parts[-1])) if kind == "*" else Repeat(parts[-1])
+        elif kind == "|" and parts:
+            group.end_alternative()
+        elif kind == group.closing and parts:
+            groups.pop().end_alternative()
+            body = choice(group.alternatives)
+            if not groups:
+                return body
+            groups[-1].parts.append(optional(body) if kind == "]" else body)
+        else:
+            _refuse(token, source)
 
 
-def _series(parts: list[Expansion]) -> Expansion:
-    parts = [part for part in parts if part != NULL]
-    return parts[0] if len(parts) == 1 else Series(tuple(parts))
+def _weight(token: _Token, source: StrPath) -> float:
+    try:
+        weight = float(token.text.strip("/ \tfF").replace(",", "."))
+    except ValueError:
+        weight = math.nan
+    if not 0 <= weight < 1e100:
+        raise InputError(source, f"the weight {token.text} is not a number from 0 up", token.line)
+    return weight
 
 
 def _unescape(text: str) -> str:
     return re.sub(r'\\([\\"{}])', r"\1", text)
 
 
-@lark.v_args(inline=True)
-class _Builder(lark.Transformer[Any, Any]):
-    """Called while parsing, so that deep brackets cause no recursion."""
-
-    def imported(self, name: Any) -> Reference:
-        return Reference(name[1:-1], name.line)
-
-    def rule(self, public: Any, name: Any, body: Expansion) -> Rule:
-        if name in ("<NULL>", "<VOID>"):
-            raise InputError("", f"{name} is built in and cannot be defined", name.line)
-        return Rule(name[1:-1], public is not None, body, name.line)
-
-    def choice(self, *weighted: tuple[float, Expansion]) -> Expansion:
-        possible = [(weight, body) for weight, body in weighted if weight > 0]
-        if len(possible) < 2:
-            return possible[0][1] if possible else VOID
-        total = math.log(sum(weight for weight, _ in possible))
-        return Choice(tuple((total - math.log(weight), body) for weight, body in possible))
-
-    def alternative(self, token: Any, *parts: Expansion) -> tuple[float, Expansion]:
-        try:
-            weight = 1.0 if token is None else float(token.strip("/ \tfF").replace(",", "."))
-        except ValueError:
-            weight = math.nan
-        if not 0 <= weight < 1e100:
-            raise InputError("", f"the weight {token} is not a number from 0 up", token.line)
-        return weight, _series(list(parts))
-
-    def words(self, token: Any) -> Expansion:
-        text = _unescape(token[1:-1]) if token.type == "QUOTED" else token
-        return _series([Word(canonical(word), token.line) for word in text.split()])
-
-    def reference(self, name: Any) -> Expansion:
-        special: dict[str, Expansion] = {"<NULL>": NULL, "<VOID>": VOID}
-        return special.get(name) or Reference(name[1:-1], name.line)
-
-    def optional(self, body: Expansion) -> Expansion:
-        return Choice(((0.0, body), (0.0, NULL)))
-
-    def star(self, body: Expansion) -> Expansion:
-        return self.optional(Repeat(body))
-
-    def plus(self, body: Expansion) -> Expansion:
-        return Repeat(body)
-
-    def tagged(self, body: Expansion, tag: Any) -> Expansion:
-        return Tagged(body, _unescape(tag[1:-1].strip()))
+def _refuse(token: _Token, source: StrPath) -> NoReturn:
+    if not (found := token.text):
+        cause = "the file ends inside a rule; is a `;` missing?"
+    elif found == "=":
+        cause = "unexpected `=`; is the `;` after the rule before it missing?"
+    elif found in ('"', "{", "<", "/"):
+        cause = f"this `{found}` is not closed"
+    elif found in (";", "|", ")", "]"):
+        cause = f"unexpected `{found}`; is a bracket unmatched, or an alternative empty?"
+    else:
+        cause = f"unexpected `{found[:40]}`; a rule looks like `public <name> = yes | no;`"
+    raise InputError(source, cause, token.line)

@@ -4,29 +4,30 @@ import logging
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from asr.errors import AsrError, InputError
 from asr.formats.arpa import DATA_MARK, NGramModel, parse_arpa
 from asr.formats.att import TextFst, parse_att
+from asr.formats.phrases import is_att, parse_phrases
 from asr.formats.symbols import EPSILON
 from asr.formats.text import StrPath, canonical, decode_text, read_text
 from asr.graph import ngram
-from asr.graph.binary import to_fst, trimmed
+from asr.graph.binary import to_fst
 from asr.graph.binding import Fst, arcsort
+from asr.graph.classes import acceptor_of
 from asr.graph.compiled import Graph
 from asr.graph.meaning import Interpreter
-from asr.graph.openfst import compile_text, symbol_ids
+from asr.graph.openfst import compile_text
 from asr.graph.simplify import simplify
-from asr.graph.transducer import FINAL, Places, Transducer
+from asr.graph.transducer import FINAL, MOST_PARTS, START, Arc, Lists, Places, Transducer
 from asr.graph.transducer import OTHER_SPEECH as OTHER_SPEECH
 
 BUILT_IN = ("one-word", "word-loop", "bigram")
 LARGEST_UNZIPPED = 300_000_000  # bytes
 
 
-Lists = Mapping[str, Iterable[str] | Mapping[str, object]]
 Refusal = Callable[[list[str]], str]
 
 
@@ -77,14 +78,13 @@ class GrammarSource:
             raise InputError(file, refusal(sorted(missing)), line)
         if isinstance(content, TextFst):
             return Grammar(simplify(compile_text(content, path, words), path), words)
-        return _from_transducer(content, words, path)
+        meaning = Interpreter(content.arcs, content.classes)
+        return Grammar(acceptor_of(content, words, path), words, meaning)
 
 
 def read_grammar(path: StrPath, *, lists: Lists | None = None) -> GrammarSource:
     """`lists` gives phrases, or a value for each phrase, in place of the rules of these names."""
-    if lists:
-        raise InputError(path, "its rules cannot be replaced by lists")
-    return GrammarSource(path, _read(path))
+    return GrammarSource(path, _read(path, lists or {}))
 
 
 def build_grammar(spec: StrPath, words: Sequence[str], *, bigram: str | None = None) -> Grammar:
@@ -107,20 +107,48 @@ def grammar_words(path: StrPath) -> list[str]:
     return read_grammar(path).words
 
 
-def _read(path: StrPath) -> NGramModel | TextFst | Transducer:
+def _read(path: StrPath, lists: Lists) -> NGramModel | TextFst | Transducer:
     """The format is told from the content, since people name these files freely."""
     if not os.path.exists(path):
         raise InputError(path, f"no such file; a grammar is {', '.join(BUILT_IN)} or a file")
     text = _unzip(path) if str(path).lower().endswith(".gz") else read_text(path)
+    if not DATA_MARK.search(text):
+        if re.search(r'^[ \t-]*(intents|sentences) *:|"intents" *:', text, re.MULTILINE):
+            from asr.formats.intents import parse_intents
+
+            intents = parse_intents(text, path)
+            from asr.graph.templates import expand_templates  # only now is hassil known to be here
+
+            return expand_templates(intents, path, lists)
+        if re.search(r"#JSGF|<[^<>\s]+>\s*=", text, re.IGNORECASE):
+            from asr.graph.jsgf import expand_jsgf
+
+            return expand_jsgf(text, path, lists)
+    if lists:
+        raise InputError(path, "only JSGF and Home Assistant's sentences take lists")
     if DATA_MARK.search(text):
         return parse_arpa(text, path)
-    if re.search(r"#JSGF|<[^<>\s]+>\s*=", text, re.IGNORECASE):
-        from asr.graph.jsgf import expand_jsgf
+    if is_att(text):
+        return _read_att(text, path)
+    return _from_phrases(parse_phrases(text, path), path)
 
-        return expand_jsgf(text, path)
-    if re.search(r"^[ \t]*\d", text, re.MULTILINE):
+
+def _read_att(text: str, path: StrPath) -> TextFst:
+    try:
         return parse_att(text, path, acceptor=True)
-    raise InputError(path, "is not a JSGF grammar, an ARPA model or an AT&T text acceptor")
+    except InputError as error:
+        hint = "This was read as AT&T text; if its lines are phrases, put each in quotes"
+        raise InputError(path, f"{error.cause}. {hint}", error.line) from None
+
+
+def _from_phrases(lines: dict[tuple[str, ...], int], path: StrPath) -> Transducer:
+    if sum(map(len, lines)) > MOST_PARTS:
+        raise InputError(path, f"a list of phrases has at most {MOST_PARTS:,} words")
+    places: Places = {}
+    for phrase, line in lines.items():
+        for word in phrase:
+            places.setdefault(word, (path, line))
+    return Transducer([Arc(START, FINAL, 0, (), 0.0)], [dict.fromkeys(lines)], places)
 
 
 def _unzip(path: StrPath) -> str:
@@ -159,11 +187,3 @@ def _from_ngrams(model: NGramModel, words: Sequence[str], source: StrPath) -> Gr
     if (acceptor := ngram.acceptor(model, words)) is None:
         raise InputError(source, "no sentence can end; the model needs a probability for </s>")
     return Grammar(acceptor, words)
-
-
-def _from_transducer(transducer: Transducer, words: Sequence[str], source: StrPath) -> Grammar:
-    ids = {None: 0} | symbol_ids(words)
-    arcs = [(a.source, a.target, ids[a.word], ids[a.word], a.cost) for a in transducer.arcs]
-    if (acceptor := trimmed(Graph.of_arcs(arcs, {FINAL: 0.0}))) is None:
-        raise InputError(source, "allows no sentence: every path meets <VOID> or recurs for ever")
-    return Grammar(simplify(acceptor, source), words, Interpreter(transducer.arcs))

@@ -1,108 +1,48 @@
 """A JSGF grammar and its imports, expanded into a transducer."""
 
 import math
-import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from asr.errors import InputError
-from asr.formats.jsgf import (
-    Choice,
-    Expansion,
-    JsgfFile,
-    Reference,
-    Repeat,
-    Rule,
-    Series,
-    Tagged,
-    Word,
-    parse_jsgf,
-)
-from asr.formats.text import StrPath, read_text
+from asr.formats.expansions import Choice, Expansion, Reference, Repeat, Series, Tagged, Word
+from asr.formats.jsgf import JsgfFile, Rule, parse_jsgf
+from asr.formats.text import StrPath
+from asr.formats.words import split_words
+from asr.graph.imports import Library
 from asr.graph.transducer import (
+    CLOSING,
     FINAL,
+    MOST_PARTS,
     OPEN,
     OTHER_SPEECH,
     START,
     Arc,
+    Lists,
     Mark,
     Marks,
     Transducer,
+    WordClass,
+    entries_of,
     mark_of,
 )
 
-MOST_PARTS = 500_000  # words, groups and references, with every rule written out where it is used
 DEEPEST_NESTING = 1_000
-SUFFIXES = (".gram", ".jsgf", ".jgram")
 
 
-def expand_jsgf(text: str, path: StrPath) -> Transducer:
-    """The sentences of all the file's public rules."""
+def expand_jsgf(text: str, path: StrPath, lists: Lists) -> Transducer:
+    """The sentences of all the file's public rules. Lists replace the rules of their names."""
     file = parse_jsgf(text, path)
-    public = [Reference(rule.name, rule.line) for rule in file.rules.values() if rule.public]
+    public = [rule for rule in file.rules.values() if rule.public]
     if not public:
         raise InputError(path, "has no public rule; write `public` before the one to recognize")
-    intents = [Tagged(reference, Mark("intent", reference.name)) for reference in public]
-    top = Choice(tuple((math.log(len(public)), intent) for intent in intents))
-    return _Expander(_Library(file)).run(_Task(top, file, public[0].line, START, FINAL))
-
-
-class _Library:
-    """Finds the rule that a name means. Other grammars are files in the first one's folder."""
-
-    def __init__(self, main: JsgfFile) -> None:
-        self.folder = Path(main.source).parent
-        self.files = {os.path.realpath(main.source): main}
-        self.found: dict[tuple[JsgfFile, str], tuple[JsgfFile, Rule]] = {}
-
-    def find(self, reference: Reference, file: JsgfFile) -> tuple[JsgfFile, Rule]:
-        key = file, reference.name
-        if key not in self.found:
-            self.found[key] = self._search(reference, file)
-        return self.found[key]
-
-    def _search(self, reference: Reference, file: JsgfFile) -> tuple[JsgfFile, Rule]:
-        grammar, _, name = reference.name.rpartition(".")
-        local = name if _names(grammar, file.name or "") else reference.name
-        if local in file.rules:
-            return file, file.rules[local]
-        imports = [statement.name.rpartition(".") for statement in file.imports]
-        if grammar:
-            grammars = [full for full, _, _ in imports if _names(grammar, full)] or [grammar]
-        else:
-            grammars = [full for full, _, rule in imports if rule in (name, "*")]
-        others = dict.fromkeys(self._load(full, file, reference.line) for full in grammars)
-        owners = [other for other in others if name in other.rules]
-        public = [other for other in owners if other.rules[name].public]
-        if len(public) == 1:
-            return public[0], public[0].rules[name]
-        if public:
-            cause = f"is imported from several grammars; write <GRAMMAR.{name}>"
-        else:
-            cause = f"is not public in {owners[0].source}" if owners else "is not defined"
-        raise InputError(file.source, f"<{reference.name}> {cause}", reference.line)
-
-    def _load(self, grammar: str, importer: JsgfFile, line: int) -> JsgfFile:
-        parts = grammar.split(".")
-        if not all(parts) or set(grammar) & set("/\\:\0"):
-            raise InputError(importer.source, "an import looks like <grammar.rule>", line)
-        stems = ["/".join(parts), grammar, parts[-1]]
-        folders = [Path(importer.source).parent, self.folder]
-        paths = (f / (stem + suffix) for f in folders for stem in stems for suffix in SUFFIXES)
-        path = next(filter(os.path.isfile, paths), None)
-        if path is None:
-            cause = f"cannot find the grammar {grammar}; put {parts[-1]}.gram beside this file"
-            raise InputError(importer.source, cause, line)
-        key = os.path.realpath(path)
-        if key not in self.files:
-            self.files[key] = parse_jsgf(read_text(path), path)
-        return self.files[key]
-
-
-def _names(qualifier: str, grammar: str) -> bool:
-    """Whether `qualifier` is the grammar's full name or its last part."""
-    return qualifier in (grammar, grammar.rpartition(".")[2])
+    expander, cost = _Expander(Library(file), lists), math.log(len(public))
+    for rule in public:
+        use, intent = Reference(rule.name, rule.line), Mark("intent", rule.name)
+        expander.run(_Task(use, file, rule.line, START, FINAL, cost, (intent,)))
+    if unused := lists.keys() - expander.classes.keys():
+        raise InputError(path, f"uses no rule <{min(unused)}> for the list to replace")
+    return expander.transducer
 
 
 class _Task(NamedTuple):
@@ -123,29 +63,28 @@ class _Expander:
     A right-recursive use continues where the outer use does, so it becomes a loop.
     """
 
-    def __init__(self, library: _Library) -> None:
-        self.library = library
-        self.transducer = Transducer([], {})
-        self.states = 2
+    def __init__(self, library: Library, lists: Lists) -> None:
+        self.library, self.lists = library, lists
+        self.transducer = Transducer([], [], {})
+        self.classes: dict[str, int] = {}
+        self.states, self.parts = 2, 0
         self.entries: dict[tuple[Rule, int, Marks], int] = {}
         self.open_rules: dict[Rule, _Task] = {}
 
-    def run(self, top: _Task) -> Transducer:
+    def run(self, top: _Task) -> None:
         stack = [self._expand(top)]  # of generators, so that depth is not Python's recursion
-        parts = 0
         while stack:
             if (task := next(stack[-1], None)) is None:
                 stack.pop()
                 continue
             stack.append(self._expand(task))
-            parts += 1 + len(task.tags)
+            self.parts += 1 + len(task.tags)
             if len(stack) > DEEPEST_NESTING:
                 cause = f"rules and brackets are nested more than {DEEPEST_NESTING:,} deep"
                 raise InputError(task.file.source, cause, task.line)
-            if parts > MOST_PARTS:
+            if self.parts > MOST_PARTS:
                 cause = f"with its rules written out, the grammar has over {MOST_PARTS:,} parts"
                 raise InputError(task.file.source, cause, task.line)
-        return self.transducer
 
     def _expand(self, task: _Task) -> Iterator[_Task]:
         """Add this task's own steps, and yield the tasks for what it contains."""
@@ -173,8 +112,7 @@ class _Expander:
                 add(Arc(after, target, None, tags, 0.0))
                 yield _Task(repeated, file, line, before, after)
             case Tagged(tagged, tag):
-                mark = tag if isinstance(tag, Mark) else mark_of(tag)
-                if mark.kind == "slot":
+                if (mark := mark_of(tag)).kind in CLOSING:
                     add(Arc(source, source := self._new_state(), None, (OPEN,), cost))
                     cost = 0.0
                 yield _Task(tagged, file, line, source, target, cost, (mark, *tags))
@@ -183,8 +121,22 @@ class _Expander:
             ):
                 add(Arc(source, target, None, tags, cost))
                 yield task._replace(body=Word(OTHER_SPEECH, word_line))
+            case Reference(name) if name in self.lists and not self.library.is_packaged(file):
+                add(Arc(source, target, self._word_class(body, file), tags, cost))
             case Reference():
                 yield from self._use_rule(body, task)
+
+    def _word_class(self, use: Reference, file: JsgfFile) -> int:
+        if use.name not in self.classes:
+            phrases: WordClass = {}
+            for phrase, value in entries_of(self.lists, use.name):
+                if words := split_words(phrase):
+                    phrases.setdefault(words, value)
+                for word in words:
+                    self.transducer.places.setdefault(word, (file.source, use.line))
+            self.classes[use.name] = len(self.classes)
+            self.transducer.classes.append(phrases)
+        return self.classes[use.name]
 
     def _use_rule(self, reference: Reference, task: _Task) -> Iterator[_Task]:
         file, rule = self.library.find(reference, task.file)
@@ -201,6 +153,9 @@ class _Expander:
                 raise InputError(task.file.source, cause, reference.line)
             # A loop cannot count the tags that it owes, so they are emitted on the way in.
             entry, tags = outer.source, task.tags[: len(task.tags) - len(outer.tags)]
+            if any(mark.kind == "slot" and mark.value is None for mark in tags):
+                cause = f"a slot cannot hold <{rule.name}> within that rule; tag a use of it"
+                raise InputError(task.file.source, cause, reference.line)
         else:
             entry = self.entries[key] = self._new_state()
             self.open_rules[rule] = _Task(

@@ -1,7 +1,8 @@
 import pytest
 
 from asr.errors import InputError
-from asr.formats.jsgf import Reference, Series, Tagged, Word, parse_jsgf
+from asr.formats.expansions import Reference, Series, Tagged, Word
+from asr.formats.jsgf import parse_jsgf
 
 
 def body(text):

@@ -35,3 +35,22 @@ def cost_of(graph, words, sentence):
 
 def accepts(grammar, text):
     return cost_of(grammar.acceptor, grammar.words, text.upper().split()) < math.inf
+
+
+def random_sentences(grammar, rng, count):
+    graph = grammar.acceptor
+    firsts = graph.sources.searchsorted(range(len(graph.finals) + 1)).tolist()
+    for _ in range(count):
+        state, words = graph.start, []
+        while (
+            arc := rng.randrange(
+                firsts[state], firsts[state + 1] + int(graph.finals[state] < math.inf)
+            )
+        ) < firsts[state + 1]:
+            words += [grammar.words[graph.labels[arc] - 1]] if graph.labels[arc] else []
+            state = graph.targets[arc]
+        yield words
+
+
+def slots(grammar, text):
+    return {name: slot.value for name, slot in grammar.meaning(text.upper().split()).slots.items()}

@@ -167,7 +167,7 @@ def test_imports(build, tmp_path):
         ("public <r> = a\ny x y;", ":2: words that the lexicon lacks: X Y"),
         ("0 1 a\n1 2 y\n1 2 x\n2", ":2: words that the lexicon lacks: X Y"),
         ("0 0 a -1\n0", "cycle"),
-        ("yes\nno\n", "is not a JSGF grammar"),
+        ("a\nyes\nno\n", ":2: words that the lexicon lacks: NO YES"),
         (BIGRAM.replace("</s>", "<unk>"), "no sentence can end"),
     ],
 )
