@@ -17,12 +17,25 @@ MOST_ARCS = 2_000_000
 
 def simplify(acceptor: Graph, source: StrPath) -> Graph:
     """The same sentences at the same costs, with no cycle of epsilons."""
-    acceptor = _with_few_epsilons(acceptor, source)
-    smaller = minimized(acceptor, _budget(acceptor))
-    return acceptor if smaller is None else min(smaller, acceptor, key=_size)
+    if has_cycle(*_epsilons(acceptor)):
+        if (without := _without_epsilons(acceptor, MOST_ARCS)) is None:
+            cause = f"removing its cycles of empty steps would take more than {MOST_ARCS:,} arcs"
+            raise InputError(source, cause)
+        acceptor = without
+    # Epsilons stay where they save arcs, as in a back-off model. Removing them takes fewer arcs
+    # once the acceptor is smaller, so there is a second round.
+    for _ in range(2):
+        budget = 4 * len(acceptor.costs) + 50_000
+        without = _without_epsilons(acceptor, budget)
+        smaller = without and _minimized(without, 4 * budget)
+        tried = smaller or _minimized(acceptor, budget), without, acceptor
+        acceptor = min(filter(None, tried), key=_size)
+        if smaller:
+            break
+    return acceptor
 
 
-def minimized(acceptor: Graph, budget: int) -> Graph | None:
+def _minimized(acceptor: Graph, budget: int) -> Graph | None:
     """Shares sentences' beginnings and endings; None if that would visit over `budget` arcs.
 
     Label and cost count as one symbol, because weighted determinization need not end. OpenFst's
@@ -74,35 +87,22 @@ def _determinized(
     return Graph.of_arcs(arcs, {1: 0.0})
 
 
-def _with_few_epsilons(acceptor: Graph, source: StrPath) -> Graph:
-    """Epsilons stay if removing them would more than double the arcs, as in a back-off model."""
-    empty = acceptor.labels == 0
-    sources, targets = acceptor.sources[empty].tolist(), acceptor.targets[empty].tolist()
-    cyclic = has_cycle(sources, targets)
-    if _closures_fit(acceptor, sources, targets, MOST_ARCS if cyclic else _budget(acceptor)):
-        without = to_graph(binding.rmepsilon(to_fst(acceptor)))
-        return without if cyclic or len(without.costs) <= 2 * len(acceptor.costs) else acceptor
-    if cyclic:
-        cause = f"removing its cycles of empty steps would take more than {MOST_ARCS:,} arcs"
-        raise InputError(source, cause)
-    return acceptor
-
-
-def _size(acceptor: Graph) -> tuple[int, int]:
-    """The search graph spells a word out once for each state that the word leads to."""
+def _size(acceptor: Graph) -> int:
+    """The search graph spells a word out, in many arcs, for each state that the word leads to."""
     pairs = zip(acceptor.labels.tolist(), acceptor.targets.tolist(), strict=True)
-    return len(set(pairs)), len(acceptor.costs)
+    return 10 * len(set(pairs)) + len(acceptor.costs)
 
 
-def _budget(acceptor: Graph) -> int:
-    return 4 * len(acceptor.costs) + 10_000
+def _epsilons(acceptor: Graph) -> tuple[list[int], list[int]]:
+    empty = acceptor.labels == 0
+    return acceptor.sources[empty].tolist(), acceptor.targets[empty].tolist()
 
 
-def _closures_fit(acceptor: Graph, sources: list[int], targets: list[int], budget: int) -> bool:
-    """Whether removing these epsilons would visit at most `budget` arcs."""
+def _without_epsilons(acceptor: Graph, budget: int) -> Graph | None:
+    """None if removing them would visit over `budget` arcs."""
     counts = np.bincount(acceptor.sources, minlength=len(acceptor.finals)).tolist()
     epsilons: list[set[int]] = [set() for _ in counts]
-    for source, target in zip(sources, targets, strict=True):
+    for source, target in zip(*_epsilons(acceptor), strict=True):
         epsilons[source].add(target)
     for first in range(len(counts)):
         reached, waiting = {first}, [first]
@@ -110,8 +110,8 @@ def _closures_fit(acceptor: Graph, sources: list[int], targets: list[int], budge
             state = waiting.pop()
             budget -= counts[state]
             if budget < 0:
-                return False
+                return None
             new = epsilons[state] - reached
             reached |= new
             waiting += new
-    return True
+    return to_graph(binding.rmepsilon(to_fst(acceptor)))
