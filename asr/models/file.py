@@ -17,7 +17,7 @@ from asr.graph.compiled import Graph
 from asr.graph.topology import State, Topology
 from asr.models.model import FORMAT_VERSION, Calibration, Model
 
-BUILT_IN_MODEL = os.path.join(os.path.dirname(__file__), "digits.model")
+BUILT_IN_MODEL = os.path.join(os.path.dirname(__file__), "english.model")
 _AS_THEY_ARE = ("grammar", "language_weight", "word_penalty", "bigram", "english", "card")
 
 

@@ -10,7 +10,7 @@ from recipes.english_model.export import to_onnx
 from recipes.english_model.labels import PHONES
 from recipes.english_model.network import PhoneNetwork
 
-PHONE_WEIGHT, BLANK_COST, LANGUAGE_WEIGHT, WORD_PENALTY = 0.3, 0.0, 1.0, 0.0
+PHONE_WEIGHT, BLANK_COST, LANGUAGE_WEIGHT, WORD_PENALTY = 0.6, 1.5, 1.0, 0.0
 HESITATION_PHONES, HESITATION_CHANCE = ("AH", "M", "ER"), 0.01
 
 

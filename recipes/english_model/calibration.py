@@ -1,0 +1,156 @@
+"""Calibrating the confidences on held-out speakers, under made-up grammars and near misses."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from asr.batches import split
+from asr.frontend.mels import RATE
+from asr.graph.compiled import Graph
+from asr.graph.compose import weighted
+from asr.models.model import Model
+from asr.models.vocabulary import Vocabulary
+from asr.pipeline.decoder import Decoder
+from asr.pipeline.rejection import Evidence
+from asr.pipeline.scoring import score
+from asr.progress import progress
+from asr.report.accuracy import correct_words
+from asr.search.engine import relative, search_each
+from recipes.english_model.examples import Examples
+
+UTTERANCES, BATCH = 4_000, 100
+SECONDS = (0.8, 1.0, 1.5, 2.5, 4.0, 6.0)
+CLEAN_SHARE = 0.5
+# How often a user is taken to say something outside the grammar, for each time inside it.
+OUTSIDE_ODDS = 0.15
+
+
+class Choice(NamedTuple):
+    """One place in a made-up grammar."""
+
+    words: Sequence[str]
+    optional: bool = False
+    repeats: bool = False
+
+
+class Heard(NamedTuple):
+    words: list[str]
+    costs: np.ndarray  # relative
+
+
+class Outcomes(NamedTuple):
+    evidence: Evidence
+    words_right: np.ndarray
+    utterances_right: np.ndarray
+    inside: np.ndarray  # whether the grammar had the sentence
+    found: np.ndarray  # whether there was a path
+
+
+def calibrated(model: Model, held_out: Examples, seed: int) -> Model:
+    outcomes = decode_all(model, listen(model, held_out, seed), seed)
+    share = OUTSIDE_ODDS * outcomes.inside.sum() / (~outcomes.inside).sum()
+    counts = outcomes.found * np.where(outcomes.inside, 1, share)
+    calibration = outcomes.evidence.calibrated(model.calibration, *outcomes[1:3], counts)
+    return replace(model, calibration=calibration)
+
+
+def listen(model: Model, held_out: Examples, seed: int) -> list[Heard]:
+    rng, heard = np.random.default_rng(seed), []
+    for _ in progress(range(UTTERANCES), "Scoring held-out speech"):
+        size = round(RATE * rng.choice(SECONDS))
+        example = (held_out.spoken if rng.random() < CLEAN_SHARE else held_out.draw)(size, rng)
+        heard.append(Heard(example.words, relative(score(model, [example.samples]).costs)[0]))
+    return heard
+
+
+def decode_all(model: Model, heard: Sequence[Heard], seed: int) -> Outcomes:
+    vocabulary, tokens = Vocabulary(model), [word for each in heard for word in each.words]
+    grammars, parts = _Grammars(vocabulary, tokens, random.Random(seed)), []
+    for at in progress(range(0, len(heard), BATCH), "Decoding near misses"):
+        trials = [(each, *g) for each in heard[at : at + BATCH] for g in grammars(each.words)]
+        parts.append(_decode(vocabulary, trials))
+    evidence, *arrays = zip(*parts, strict=True)
+    return Outcomes(Evidence.join(list(evidence)), *map(np.concatenate, arrays))
+
+
+class _Grammars:
+    def __init__(self, vocabulary: Vocabulary, tokens: list[str], rng: random.Random) -> None:
+        self.digits, self.tokens, self.rng = vocabulary.model.words, tokens, rng
+        self.types = sorted({*tokens, *self.digits})
+        lexicon = vocabulary.pronouncer.lexicon_and_guesses(self.types)[0]
+        self.ways = {word: {entry.phones for entry in lexicon[word]} for word in self.types}
+
+    def __call__(self, words: list[str]) -> Iterator[tuple[list[Choice], bool]]:
+        """Grammars for what was said, each with whether it has that sentence."""
+        rng, digits = self.rng, Choice(self.digits)
+        if words and set(words) <= set(self.digits):
+            yield [digits._replace(repeats=True)], True
+            for length in range(max(len(words) - 1, 1), len(words) + 2):
+                yield [digits] * length, length == len(words)
+            return
+        if not any(self._alike(word, digit) for word in words for digit in self.digits):
+            yield [digits._replace(repeats=True)], False
+        if not words or rng.random() < 0.3:
+            others = self._others(words, rng.randint(1, max(len(words), 1)))
+            yield [Choice([word, *self._others(words, 4)]) for word in others], False
+        if not words:
+            return
+        rivals = [0, 0, 2, 4, 10] if len(words) > 1 else [4, 10, 30]
+        sentence = [Choice([word, *self._others([word], rng.choice(rivals))]) for word in words]
+        for _ in range(len(words) // 3):
+            extra = Choice(self._others(words, rng.randint(1, 4)), optional=True)
+            sentence.insert(rng.randint(0, len(sentence)), extra)
+        yield sentence, True
+        at = rng.choice([n for n, choice in enumerate(sentence) if not choice.optional])
+        before, word, after = sentence[:at], sentence[at].words[0], sentence[at + 1 :]
+        replaced = Choice(self._others([word], rng.choice([1, 4, 10, 30])))
+        yield [*before, replaced, *after], False
+        if len(words) > 1 and rng.random() < 0.6:
+            yield [*before, *after], False
+        else:
+            yield [*before, Choice(self._others(words, rng.randint(1, 10))), sentence[at], *after], False
+
+    def _others(self, words: Sequence[str], count: int) -> list[str]:
+        """Common words and rare ones, none of which sounds nearly the same as one of these."""
+        others: list[str] = []
+        while len(others) < count:
+            other = self.rng.choice(self.rng.choice([self.tokens, self.types]))
+            others += [other] * (not any(self._alike(other, word) for word in words))
+        return others
+
+    def _alike(self, first: str, second: str) -> bool:
+        """Short words that differ by one phone are too often said alike to count as errors."""
+        pairs = [(a, b) for a in self.ways[first] for b in self.ways[second]]
+        return any(Levenshtein.distance(a, b) <= (max(len(a), len(b)) <= 2) for a, b in pairs)
+
+
+def _decode(vocabulary: Vocabulary, trials: list[tuple[Heard, list[Choice], bool]]) -> Outcomes:
+    model = vocabulary.model
+    words = sorted({word for _, grammar, _ in trials for choice in grammar for word in choice.words})
+    composer, ids = vocabulary.composer(words), {word: n for n, word in enumerate(words, 1)}
+    weights = model.language_weight, model.word_penalty
+    graphs = [composer.compose(weighted(_acceptor(g, ids), *weights)) for _, g, _ in trials]
+    costs = np.concatenate([heard.costs for heard, _, _ in trials])
+    lengths = np.array([len(heard.costs) for heard, _, _ in trials])
+    paths = search_each(graphs, costs, lengths)
+    found = split(paths.words, np.bincount(paths.word_utterances, minlength=len(trials)))
+    pairs = [(t[0].words, [words[n] for n in own]) for t, own in zip(trials, found, strict=True)]
+    return Outcomes(
+        Decoder.of_graph(model, graphs[0], words).evidence(paths, costs, lengths),
+        np.array([right for pair in pairs for right in correct_words(*pair)]),
+        np.array([said == result for said, result in pairs]),
+        np.array([inside for _, _, inside in trials]),
+        np.isfinite(paths.costs),
+    )
+
+
+def _acceptor(grammar: Sequence[Choice], ids: dict[str, int]) -> Graph:
+    arcs = []
+    for at, (words, optional, repeats) in enumerate(grammar):
+        arcs += [(at, at + 1, ids[w], ids[w], np.log(len(words))) for w in dict.fromkeys(words)]
+        arcs += [(at, at + 1, 0, 0, 0.0)] * optional + [(at + 1, at, 0, 0, 0.0)] * repeats
+    return Graph.of_arcs(arcs, {len(grammar): 0.0})
