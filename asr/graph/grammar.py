@@ -112,21 +112,23 @@ def _read(path: StrPath, lists: Lists) -> NGramModel | TextFst | Transducer:
     if not os.path.exists(path):
         raise InputError(path, f"no such file; a grammar is {', '.join(BUILT_IN)} or a file")
     text = _unzip(path) if str(path).lower().endswith(".gz") else read_text(path)
-    if not DATA_MARK.search(text):
-        if re.search(r'^[ \t-]*(intents|sentences) *:|"intents" *:', text, re.MULTILINE):
-            from asr.formats.intents import parse_intents
+    is_arpa = DATA_MARK.search(text)
+    if not is_arpa and re.search(
+        r'^[ \t-]*(intents|sentences) *:|"intents" *:', text, re.MULTILINE
+    ):
+        from asr.formats.intents import parse_intents
 
-            intents = parse_intents(text, path)
-            from asr.graph.templates import expand_templates  # only now is hassil known to be here
+        intents = parse_intents(text, path)  # first, as it says what to do if hassil is missing
+        from asr.graph.templates import expand_templates
 
-            return expand_templates(intents, path, lists)
-        if re.search(r"#JSGF|<[^<>\s]+>\s*=", text, re.IGNORECASE):
-            from asr.graph.jsgf import expand_jsgf
+        return expand_templates(intents, path, lists)
+    if not is_arpa and re.search(r"#JSGF|<[^<>\s]+>\s*=", text, re.IGNORECASE):
+        from asr.graph.jsgf import expand_jsgf
 
-            return expand_jsgf(text, path, lists)
+        return expand_jsgf(text, path, lists)
     if lists:
         raise InputError(path, "only JSGF and Home Assistant's sentences take lists")
-    if DATA_MARK.search(text):
+    if is_arpa:
         return parse_arpa(text, path)
     if is_att(text):
         return _read_att(text, path)

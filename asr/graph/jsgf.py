@@ -78,7 +78,7 @@ class _Expander:
                 stack.pop()
                 continue
             stack.append(self._expand(task))
-            self.parts += 1 + len(task.tags)
+            self.parts += max(1, len(task.tags))
             if len(stack) > DEEPEST_NESTING:
                 cause = f"rules and brackets are nested more than {DEEPEST_NESTING:,} deep"
                 raise InputError(task.file.source, cause, task.line)

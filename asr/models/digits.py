@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -27,10 +26,9 @@ class _LabelsOnly(NamedTuple):
 
 
 def digit_lexicon() -> Lexicon:
-    """A wheel has `lexicon/` inside the package."""
-    package = Path(__file__).parents[1]
-    folder = package / "lexicon" if (package / "lexicon").is_dir() else package.parent / "lexicon"
-    return read_lexicon(folder / "digits.dict")
+    from asr.graph.imports import PACKAGED
+
+    return read_lexicon(PACKAGED / "digits.dict")
 
 
 def model_for(items: Sequence[Input], path: StrPath | None) -> Model:
