@@ -16,7 +16,8 @@ BACKENDS = {
     "vq": "VqScorer",
     "gmmhmm": "GmmHmmScorer",
 }
-PRETRAINED = {"ctc": "CtcScorer"}  # these are stored in models, but `asr train` does not make them
+# These are stored in models, but `asr train` does not make them.
+PRETRAINED = {"ctc": "CtcScorer", "transformer": "TransformerScorer"}
 DEFAULT_BACKEND = "mlp"
 
 

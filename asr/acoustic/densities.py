@@ -36,6 +36,7 @@ class DensityScorer(Backend):
     weights: np.ndarray  # (components, labels)
     means: np.ndarray  # (components, labels, D)
     covariances: np.ndarray  # (components, labels, D), or (components, labels, D, D)
+    has_covariances = True
 
     @classmethod
     def of(

@@ -7,7 +7,9 @@ from functools import cached_property
 import numpy as np
 
 # For some utterance numbers: their features, the labels within each frame (T, k), and lengths.
-Variation = Callable[[np.ndarray, np.random.Generator], tuple[np.ndarray, np.ndarray, np.ndarray]]
+Augmentation = Callable[
+    [np.ndarray, np.random.Generator], tuple[np.ndarray, np.ndarray, np.ndarray]
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +20,7 @@ class LabelledFrames:
     lengths: np.ndarray
     # Each label's more general label, which also learns from its frames; itself if it has none.
     backoff: np.ndarray | None = None
-    vary: Variation | None = None  # freshly distorted copies, when the audio is at hand
+    augment: Augmentation | None = None  # freshly distorted copies, when the audio is at hand
 
     @cached_property
     def general(self) -> np.ndarray:

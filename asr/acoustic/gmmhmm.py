@@ -2,13 +2,16 @@
 
 import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from asr.acoustic.densities import DensityScorer, centred_frames, smoothing_for
-from asr.acoustic.scorer import Options, Style
+from asr.acoustic.scorer import Defaults, Options
+from asr.errors import AsrError
 from asr.learn.mixture import Mixture, grow_mixture
 
 if TYPE_CHECKING:
@@ -22,7 +25,7 @@ MOST_SEGMENTS = 400  # of one unit; hmmlearn spends most of its time on each seg
 @dataclass(frozen=True, eq=False)
 class GmmHmmScorer(DensityScorer):
     self_loops: np.ndarray  # (units, STATES), for the duration model
-    style = Style(states=1)
+    defaults = Defaults(states=1)
 
     @classmethod
     def fit(cls, data: "LabelledFrames", options: Options) -> Self:
@@ -30,6 +33,9 @@ class GmmHmmScorer(DensityScorer):
         labels = [f"{unit}_{state}" for unit in data.labels for state in range(1, STATES + 1)]
         mixtures = [mixture for states, _ in hmms for mixture in states]
         return cls.of(labels, data.centre, mixtures, self_loops=np.array([h[1] for h in hmms]))
+
+    def state_loops(self) -> np.ndarray:
+        return self.self_loops
 
 
 def _segments(data: "LabelledFrames", unit: int) -> list[np.ndarray]:
@@ -43,11 +49,30 @@ def _segments(data: "LabelledFrames", unit: int) -> list[np.ndarray]:
     ]
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """hmmlearn warns of overfitting, even where priors prevent it."""
+    logger = logging.getLogger("hmmlearn")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logger.setLevel(level)
+
+
 def _fit_unit(
     data: "LabelledFrames", unit: int, options: Options
 ) -> tuple[list[Mixture], np.ndarray]:
     """The states' mixtures and self-loops, by Baum-Welch from segments cut in equal parts."""
-    from hmmlearn.hmm import GMMHMM
+    try:
+        from hmmlearn.hmm import GMMHMM
+    except ImportError:
+        raise AsrError(
+            "gmmhmm needs hmmlearn to train: pip install hmmlearn (on Python 3.14 that takes a "
+            "C++ compiler), or choose --backend mog"
+        ) from None
 
     segments, smoothing = _segments(data, unit), smoothing_for(data.variance)
     points, lengths = np.concatenate(segments), [len(segment) for segment in segments]
@@ -87,8 +112,7 @@ def _fit_unit(
     hmm.weights_ = np.array([m.weights[:size] / m.weights[:size].sum() for m in mixtures])
     hmm.means_ = np.array([mixture.means[:size] for mixture in mixtures])
     hmm.covars_ = np.array([mixture.covariances[:size] for mixture in mixtures])
-    logging.getLogger("hmmlearn").setLevel(logging.ERROR)  # it warns of overfitting, priors or not
-    with warnings.catch_warnings(action="ignore"):
+    with _quietly():
         hmm.fit(points, lengths)
     if all(np.isfinite(array).all() for array in (hmm.means_, hmm.covars_, hmm.transmat_)):
         floor = np.diag(np.asarray(smoothing.floor)) if full else smoothing.floor

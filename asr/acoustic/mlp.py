@@ -9,12 +9,9 @@ import numpy as np
 
 from asr.acoustic import mlp_layers
 from asr.acoustic.mlp_layers import Shape, weights_of
-from asr.acoustic.mlp_transformer import MARGIN, WINDOW, TransformerShape
-from asr.acoustic.scorer import Backend, Options, Style
-from asr.batches import windows
+from asr.acoustic.scorer import Backend, Defaults, Options
 from asr.learn.losses import log_softmax
 from asr.learn.network import Dense, Network
-from asr.learn.rounding import rounded, unrounded
 
 if TYPE_CHECKING:
     from asr.acoustic.frames import LabelledFrames
@@ -32,17 +29,18 @@ class MlpScorer(Backend):
     weights: np.ndarray
     priors: np.ndarray
     filters: int
-    blocks: int = 0  # of attention; with any it is a transformer, else a time-delay network
-    steps: np.ndarray | None = None  # the units of the weights, if they are rounded
-    style = Style(
+    defaults = Defaults(
         states=2,
-        part_frames=6,
+        unit_frames=6,
         cepstra=0,
         deltas=0,
         stack=3,
-        augmented=True,
+        augmentation=True,
+        garbage=True,
+        realignment=True,
+        starter=True,
         language_weight=4.5,
-        posterior_scale=1.0,
+        acoustic_scale=1.0,
     )
 
     @classmethod
@@ -50,7 +48,7 @@ class MlpScorer(Backend):
         from asr.acoustic.mlp_training import Schedule, size_for
 
         width, contexts = options.width or size_for(data).width, mlp_layers.CONTEXTS
-        filters = mlp_layers.FILTERS if data.vary else 0
+        filters = mlp_layers.FILTERS if data.augment else 0
         shape = Shape(len(data.centre), len(data.labels), width, contexts, filters)
         weights = shape.random_weights(np.random.default_rng(options.seed))
         scale, flat = data.variance**-0.5, np.ones(len(data.labels), np.float32)
@@ -60,8 +58,7 @@ class MlpScorer(Backend):
     def refitted(self, data: "LabelledFrames", options: Options) -> Self:
         from asr.acoustic.mlp_training import Schedule
 
-        schedule = Schedule.finishing(data)
-        return self._trained(data, schedule.gently() if self.blocks else schedule, options)
+        return self._trained(data, Schedule.finishing(data), options)
 
     def transferred(self, data: "LabelledFrames", options: Options) -> Self:
         """For new labels: keeps what the hidden layers know of speech, under a new last layer."""
@@ -69,30 +66,15 @@ class MlpScorer(Backend):
 
         last = Dense.random(self.width, len(data.labels), np.random.default_rng(options.seed), 0.1)
         weights = weights_of(Network([*self._network.layers[:-1], last]))
-        # A new centre would hide from a trained transformer that the data lacks some band.
-        centre = self.centre if self.blocks and self.labels else data.centre
-        start = replace(self, labels=data.labels, centre=centre, weights=weights, steps=None)
-        schedule = Schedule.transferring(data)
-        return start._trained(data, schedule.gently() if self.blocks else schedule, options)
+        start = replace(self, labels=data.labels, centre=data.centre, weights=weights)
+        return start._trained(data, Schedule.transferring(data), options)
 
     def adapted(self, data: "LabelledFrames", options: Options) -> Self:
         from asr.acoustic.mlp_training import Schedule
 
-        schedule = Schedule.adapting_gently(data) if self.blocks else Schedule.adapting(data)
-        return replace(self._trained(data, schedule, options), priors=self.priors)
-
-    def compressed(self, features: np.ndarray, lengths: np.ndarray, fineness: float) -> Self:
-        """With weights that take less room, and that give about the same costs for such speech."""
-        weights, steps = rounded(self._network, self._standardised(features), lengths, fineness)
-        return replace(self, weights=weights, steps=steps)
+        return replace(self._trained(data, Schedule.adapting(data), options), priors=self.priors)
 
     def batch_costs(self, features: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        if not self.blocks:
-            return self._costs(features, lengths)
-        rows, sizes, kept = windows(lengths, WINDOW, MARGIN)
-        return self._costs(features[rows], sizes)[kept]
-
-    def _costs(self, features: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         costs, ends = np.empty((len(features), len(self.labels)), np.float32), np.cumsum(lengths)
         cuts = np.flatnonzero(np.diff(ends // BLOCK_FRAMES)) + 1
         for block in np.split(np.arange(len(ends)), cuts):
@@ -106,22 +88,17 @@ class MlpScorer(Backend):
     def _standardised(self, features: np.ndarray) -> np.ndarray:
         return (features - self.centre) * self.scale
 
-    @property
-    def _shape(self) -> Shape | TransformerShape:
-        if self.blocks:
-            return TransformerShape(len(self.centre), len(self.labels), self.width, self.blocks)
-        return Shape(len(self.centre), len(self.labels), self.width, self.contexts, self.filters)
-
     @cached_property
     def _network(self) -> Network:
         return self._new_network()
 
     def _new_network(self) -> Network:
-        return self._shape.network(unrounded(self.weights, self.steps))
+        shape = Shape(len(self.centre), len(self.labels), self.width, self.contexts, self.filters)
+        return shape.network(self.weights.astype(np.float32))
 
     def _trained(self, data: "LabelledFrames", schedule: "Schedule", options: Options) -> Self:
         from asr.acoustic.mlp_training import train_network
 
         network = self._new_network()
         priors = train_network(network, self._standardised, data, schedule, options)
-        return replace(self, weights=weights_of(network), steps=None, priors=priors)
+        return replace(self, weights=weights_of(network), priors=priors)

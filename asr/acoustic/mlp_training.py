@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -22,8 +23,6 @@ WEIGHT_DECAY = 0.1
 EFFORT = 12_000  # frames trained on, for each square root of the frames in the data
 RATE = 8e-3
 TRANSFER_EFFORT, TRANSFER_RATE = 6_000, 3e-3  # on top of a starter
-# A transformer knows more of speech than the data can teach, and forgets it if pushed harder.
-GENTLE_EFFORT, GENTLE_SHARE, GENTLE_ADAPTING_RATE = 0.2, 0.005, 5e-6
 # Dividing by the whole prior would favour rare triphones, which are the least well learned.
 PRIOR_POWER = 0.6
 
@@ -41,7 +40,7 @@ SIZES = (Size(5_000, 96, 256), Size(60_000, 128, 1024), Size(np.inf, 192, 1024))
 
 def size_for(data: LabelledFrames) -> Size:
     """Frames that cannot be varied get the smallest network, however many they are."""
-    return next(s for s in SIZES if len(data.features) <= s.most_frames or data.vary is None)
+    return next(s for s in SIZES if len(data.features) <= s.most_frames or data.augment is None)
 
 
 @dataclass(frozen=True)
@@ -49,14 +48,12 @@ class Schedule:
     steps: int
     batch_frames: int
     rate: float
-    # If given, the hidden layers learn at this share of the rate, and all by Adam alone.
-    hidden_share: float | None = None
 
     @classmethod
     def from_scratch(cls, data: LabelledFrames) -> "Schedule":
         """Work grows with the square root of the data, from seconds to a few minutes."""
         frames = len(data.features)
-        if data.vary is None:  # without fresh distortions, more passes only learn by heart
+        if data.augment is None:  # without fresh distortions, more passes only learn by heart
             return cls(12 * frames // 512 + 60, 512, RATE / 2)
         batch = size_for(data).batch_frames
         return cls(int(EFFORT * frames**0.5 / batch), batch, RATE)
@@ -75,14 +72,6 @@ class Schedule:
     def adapting(cls, data: LabelledFrames) -> "Schedule":
         return cls(int(2 * len(data.features) ** 0.5), 512, RATE / 20)
 
-    @classmethod
-    def adapting_gently(cls, data: LabelledFrames) -> "Schedule":
-        """The last layer is as slow as the rest, or it would unlearn the labels that go unheard."""
-        return cls(int(1.2 * len(data.features) ** 0.5), 512, GENTLE_ADAPTING_RATE, hidden_share=1)
-
-    def gently(self) -> "Schedule":
-        return replace(self, steps=round(GENTLE_EFFORT * self.steps), hidden_share=GENTLE_SHARE)
-
     def rate_at(self, step: int) -> float:
         done = (step + 0.5) / self.steps
         return self.rate * min(done / 0.05, (1 - done) / 0.95)
@@ -99,13 +88,7 @@ def train_network(
     schedule = replace(schedule, steps=round(options.effort * schedule.steps))
     rngs = np.random.default_rng([options.seed, schedule.steps]).spawn(SHARDS)
     streams = [_examples(data, schedule.batch_frames // SHARDS, rng) for rng in rngs]
-    matrix_rule: type[Adam | Muon] = Muon
-    shares = np.ones(len(network.parameters))
-    if schedule.hidden_share:
-        matrix_rule, shares[: -len(network.layers[-1].parameters)] = Adam, schedule.hidden_share
-    optimisers = [
-        (matrix_rule if p.ndim > 1 else Adam)([p], WEIGHT_DECAY) for p in network.parameters
-    ]
+    optimisers = [(Muon if p.ndim > 1 else Adam)([p], WEIGHT_DECAY) for p in network.parameters]
     seen = np.ones((SHARDS, len(data.labels)))
 
     def gradients(shard: int) -> list[np.ndarray]:
@@ -122,8 +105,8 @@ def train_network(
         spread = pool.map if options.threads > 1 else map
         for step in progress(range(schedule.steps), "Training the network"):
             parts = list(spread(gradients, range(SHARDS)))
-            list(spread(update, optimisers, (schedule.rate_at(step) * shares).tolist(), *parts))
-    priors = seen.sum(axis=0) ** (PRIOR_POWER if data.vary else 1)
+            list(spread(update, optimisers, repeat(schedule.rate_at(step)), *parts))
+    priors = seen.sum(axis=0) ** (PRIOR_POWER if data.augment else 1)
     return (priors / priors.sum()).astype(np.float32)
 
 
@@ -149,8 +132,8 @@ def _pieces(data: LabelledFrames, frames: int, rng: np.random.Generator) -> Iter
     while True:
         order = rng.permutation(len(data.lengths))
         for chosen in np.array_split(order, np.clip(len(data.features) // frames, 1, len(order))):
-            if data.vary:
-                yield data.vary(chosen, rng)
+            if data.augment:
+                yield data.augment(chosen, rng)
             else:
                 rows = np.concatenate([starts[at] + np.arange(data.lengths[at]) for at in chosen])
                 yield data.features[rows], data.targets[rows, None], data.lengths[chosen]

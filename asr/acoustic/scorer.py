@@ -32,17 +32,20 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Style:
-    """How a backend is best fed and weighed."""
+class Defaults:
+    """The features, labels and weights that suit a backend."""
 
     states: int = 3  # labels a unit, when training from audio
-    part_frames: int = 8  # without a lexicon, a word has a unit for about this many 10 ms
+    unit_frames: int = 8  # without a lexicon, a word has a unit for about this many 10 ms
     cepstra: int = 13
     deltas: int = 2
     stack: int = 1
-    augmented: bool = False  # whether it learns from distorted copies and garbage
+    augmentation: bool = False  # whether it learns from distorted copies
+    garbage: bool = False  # whether it has a label for sounds that are none of its words
+    realignment: bool = False  # whether it aligns the transcripts again after the flat start
+    starter: bool = False  # whether it builds on a packaged scorer of its kind
     language_weight: float = 10.0  # where tuning starts, for frames of 10 ms
-    posterior_scale: float = 0.2  # on costs, so that they behave like log probabilities
+    acoustic_scale: float = 0.2  # on costs, so that they behave like log probabilities
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +70,8 @@ class StoredScorer:
 class Backend(StoredScorer):
     """A stored scorer that can also be trained from nothing."""
 
-    style: ClassVar[Style] = Style()
+    defaults: ClassVar[Defaults] = Defaults()
+    has_covariances: ClassVar[bool] = False
 
     @classmethod
     def fit(cls, data: "LabelledFrames", options: Options) -> Self:
@@ -76,6 +80,14 @@ class Backend(StoredScorer):
     def refitted(self, data: "LabelledFrames", options: Options) -> Self:
         """Trained on `data`, which is a little more than this scorer has seen."""
         return self.fit(data, options)
+
+    def transferred(self, data: "LabelledFrames", options: Options) -> Self:
+        """Trained on `data`, which has other labels, keeping what carries over."""
+        return self.fit(data, options)
+
+    def state_loops(self) -> np.ndarray | None:
+        """The self-loops (units, states), if it has divided the units into states of its own."""
+        return None
 
 
 def score_batch(scorer: Scorer, features: np.ndarray, lengths: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from asr.acoustic.scorer import Backend, Options, Style
+from asr.acoustic.scorer import Backend, Defaults, Options
 from asr.learn.kmeans import kmeans, nearest
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class VqScorer(Backend):
     scale: np.ndarray
     codebook: np.ndarray  # (codewords, D)
     counts: np.ndarray  # (codewords, labels)
-    style = Style(language_weight=4.0, posterior_scale=1.0)
+    defaults = Defaults(language_weight=4.0, acoustic_scale=1.0)
 
     @classmethod
     def fit(cls, data: "LabelledFrames", options: Options) -> Self:

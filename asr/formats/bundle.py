@@ -32,12 +32,7 @@ def write_bundle(path: StrPath, document: Any, arrays: Mapping[str, np.ndarray])
         text = json.dumps(document, ensure_ascii=False)
         bundle.writestr(zipfile.ZipInfo(DOCUMENT), text, zipfile.ZIP_DEFLATED)
         for name, array in arrays.items():
-            entry, shrinks = zipfile.ZipInfo(f"{name}.npy"), array.dtype == np.int8
-            entry.compress_type = zipfile.ZIP_DEFLATED if shrinks else zipfile.ZIP_STORED
-            with bundle.open(entry, "w") as member:
-                if shrinks:  # weights never repeat, and looking for repeats costs a tenth more room
-                    coder = zlib.compressobj(wbits=-15, strategy=zlib.Z_HUFFMAN_ONLY)
-                    member._compressor = coder  # type: ignore[attr-defined]
+            with bundle.open(zipfile.ZipInfo(f"{name}.npy"), "w") as member:
                 np.save(member, np.ascontiguousarray(array), allow_pickle=False)
 
 

@@ -3,11 +3,14 @@
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from asr.formats.lexicon import GARBAGE
 from asr.graph.topology import State, Topology
 from asr.models.model import Calibration
 
 Document = dict[str, Any]  # with the file's arrays in their places
+ROUNDED_RUN = 128  # weights that shared a step
 
 
 def migrate(document: Document) -> None:
@@ -27,6 +30,9 @@ def _from_3(document: Document) -> None:
         front_end.update(name="spectra", narrow_band=has_garbage)
     else:
         front_end.update(name="table")
+
+    if document["backend"] == "mlp":
+        _split_networks(document)
 
     # Its lexicon was in units. Phones give the same units again, and can be changed by a user.
     units = {unit: tuple(State(*s) for s in own) for unit, own in document["topology"].items()}
@@ -49,3 +55,15 @@ def _from_3(document: Document) -> None:
         "word_weights": weights,
         "threshold": min(old["threshold"], highest),
     }
+
+
+def _split_networks(document: Document) -> None:
+    """Its `mlp` was a transformer if it had blocks, and might hold its weights as whole steps."""
+    scorer = document["scorer"]
+    if (steps := scorer.pop("steps", None)) is not None:
+        scorer["weights"] = (
+            np.repeat(steps, ROUNDED_RUN)[: len(scorer["weights"])] * scorer["weights"]
+        )
+    if blocks := scorer.pop("blocks", 0):
+        del scorer["contexts"], scorer["filters"]
+        document["backend"], scorer["blocks"] = "transformer", blocks

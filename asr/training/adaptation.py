@@ -7,14 +7,15 @@ import numpy as np
 
 from asr.acoustic.scorer import Options, StoredScorer
 from asr.errors import AsrError
+from asr.formats.lexicon import GARBAGE
 from asr.frontend.spectra import SpectralFrontEnd
 from asr.models.model import Model
 from asr.models.vocabulary import Vocabulary
 from asr.search.paths import NO_LABEL
-from asr.training.distortion import Variety
+from asr.training.alignment.realignment import aligned_labels
+from asr.training.augmentation.distortion import AugmentationConfig
 from asr.training.labelling import labelled_frames
-from asr.training.realignment import aligned_labels
-from asr.training.recordings import Recording, usual_spectrum
+from asr.training.recordings import Recording, audio_front_end, usual_spectrum
 
 
 def adapt_model(vocabulary: Vocabulary, recordings: Sequence[Recording], options: Options) -> Model:
@@ -23,7 +24,7 @@ def adapt_model(vocabulary: Vocabulary, recordings: Sequence[Recording], options
     if not isinstance(scorer := model.scorer, StoredScorer):
         raise AsrError("a scorer of your own cannot be adapted")
     model = replace(
-        model, front_end=_with_channel(model.front_end, recordings), compiled=model.graph
+        model, front_end=_with_channel(audio_front_end(model), recordings), compiled=model.graph
     )
     pairs = zip(
         recordings, aligned_labels(replace(vocabulary, model=model), recordings), strict=True
@@ -32,9 +33,9 @@ def adapt_model(vocabulary: Vocabulary, recordings: Sequence[Recording], options
     if not aligned:
         raise AsrError("every recording is too short for its words")
     own, targets = zip(*aligned, strict=True)
-    data = labelled_frames(
-        own, targets, list(model.scorer.labels), None, model.front_end, Variety()
-    )
+    labels = list(scorer.labels)
+    augmentation = AugmentationConfig() if GARBAGE in labels else None
+    data = labelled_frames(own, targets, labels, None, audio_front_end(model), augmentation)
     card = model.card | {"adapted on utterances": len(own)}
     return replace(model, scorer=scorer.adapted(data, options), card=card)
 

@@ -20,27 +20,23 @@ MOSTLY_SEEN = 0.85  # a first pass on less of the data than this is not built on
 
 def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
     corpus = LabelledCorpus.of(utterances, plan)
-    recordings, known = corpus.recordings, corpus.inventory.lexicon
-    lexicon = {word: known[word] for word in plan.vocabulary or known}
+    recordings, lexicon = corpus.recordings, corpus.inventory.lexicon
     rng = np.random.default_rng(plan.options.seed)
     held = hold_out(recordings, rng)
 
     def bigram(chosen: np.ndarray) -> str:
-        transcripts = [
-            r.words for r in compress(recordings, chosen) if lexicon.keys() >= {*r.words}
-        ]
-        return format_arpa(estimate_bigram(transcripts, lexicon))
+        return format_arpa(
+            estimate_bigram([r.words for r in compress(recordings, chosen)], lexicon)
+        )
 
     def first_pass() -> Model:
-        usual = "one-word" if are_single_words(recordings) else "bigram"
         model = replace(
             corpus.fit(plan, ~held),
-            lexicon=lexicon,
-            grammar="word-loop" if plan.vocabulary else usual,
+            grammar="one-word" if are_single_words(recordings) else "bigram",
             bigram=bigram(~held),
-            calibration=Calibration(plan.style.posterior_scale),
+            calibration=Calibration(plan.defaults.acoustic_scale),
         )
-        return tuned(model, list(compress(recordings, held)), rng, corpus.variety)
+        return tuned(model, list(compress(recordings, held)), rng, corpus.augmentation)
 
     model = final = corpus.stages.first_pass(first_pass)
     if held.any():

@@ -14,9 +14,9 @@ from asr.graph.topology import Topology
 from asr.models.digits import digit_lexicon
 from asr.models.model import Calibration, Model
 from asr.pipeline.scoring import usable_coefficients
-from asr.training.inventory import mean_stays, topology_for, unit_states
+from asr.training.alignment.inventory import mean_stays, topology_for, unit_states
+from asr.training.alignment.units import pronounceable
 from asr.training.plan import Plan
-from asr.training.units import pronounceable
 
 LEXICON_ADVICE = "Give --lexicon just the words to recognize, spelled in the table's labels."
 
@@ -53,7 +53,7 @@ def train_from_table(sentences: Sequence[Frames], plan: Plan) -> Model:
         topology_for(scorer, Topology.of_phones(topology), plan.fixed_durations),
         lexicon,
         grammar="one-word",
-        language_weight=plan.style.language_weight,
-        calibration=Calibration(plan.style.posterior_scale),
+        language_weight=plan.defaults.language_weight,
+        calibration=Calibration(plan.defaults.acoustic_scale),
         card={"sentences": len(sentences), "frames": len(targets), "seed": plan.options.seed},
     )

@@ -17,12 +17,13 @@ from asr.frontend.spectra import HOP_SECONDS, SpectralFrontEnd, stacked_rows
 from asr.models.model import Model
 from asr.models.vocabulary import Vocabulary
 from asr.search.paths import NO_LABEL
-from asr.training.augmentation import Augmenter
-from asr.training.distortion import Variety
-from asr.training.flat_start import align_from_scratch
-from asr.training.inventory import Inventory, take_inventory, topology_for
+from asr.training.alignment.flat_start import align_from_scratch
+from asr.training.alignment.inventory import Inventory, take_inventory, topology_for
+from asr.training.alignment.realignment import aligned_labels
+from asr.training.alignment.units import in_context, units_of, whole_word_lexicon
+from asr.training.augmentation.augmenter import Augmenter
+from asr.training.augmentation.distortion import AugmentationConfig
 from asr.training.plan import Plan
-from asr.training.realignment import aligned_labels
 from asr.training.recordings import (
     Recording,
     common_rate,
@@ -32,7 +33,6 @@ from asr.training.recordings import (
     usual_spectrum,
 )
 from asr.training.stages import Stages
-from asr.training.units import in_context, units_of, whole_word_lexicon
 
 ALIGNER_EFFORT = 0.3  # of the network that is trained only to realign
 ONE_ROOM_SPREAD = 0.75  # of log spectra, among speakers who share a microphone
@@ -43,34 +43,42 @@ class LabelledCorpus:
     recordings: list[Recording]  # those that fit their transcripts
     inventory: Inventory
     front_end: SpectralFrontEnd
-    variety: Variety
+    augmentation: AugmentationConfig
     stages: Stages
 
     @classmethod
     def of(cls, utterances: Sequence[Utterance], plan: Plan) -> "LabelledCorpus":
         _check_words(utterances, plan.lexicon)
         own_rate = common_rate(utterances)  # which also refuses audio of too low a rate
-        rate, style = plan.rate or own_rate, plan.style
+        rate, defaults = plan.rate or own_rate, plan.defaults
         recordings = read_recordings(utterances, rate, plan.workers)
-        variety = plan.variety or Variety(_roughness(recordings), have_few_speakers(recordings))
-        settings = (rate, variety, plan.backend, plan.lexicon, plan.deltas, plan.fixed_durations)
-        start = (plan.from_scratch, bool(plan.starter))
-        choices = (replace(plan.options, threads=1), start, plan.fewest_examples)
+        augmentation = plan.augmentation or AugmentationConfig(
+            _augmentation_strength(recordings), have_few_speakers(recordings)
+        )
+        settings = (
+            rate,
+            augmentation,
+            plan.backend,
+            plan.lexicon,
+            plan.deltas,
+            plan.fixed_durations,
+        )
+        choices = (replace(plan.options, threads=1), plan.from_scratch, plan.fewest_examples)
         contents = [(r.words, r.speaker, len(r.spectra)) for r in recordings]
-        described = repr((settings, choices, sorted(plan.vocabulary or ()), contents))
+        described = repr((settings, choices, contents))
         stages = Stages(plan.output, [described.encode(), *(r.spectra.data for r in recordings)])
 
         cepstral = SpectralFrontEnd(rate, usual_spectrum=usual_spectrum(recordings))
-        deltas = style.deltas if plan.deltas is None else plan.deltas
+        deltas = defaults.deltas if plan.deltas is None else plan.deltas
         front_end = replace(
             cepstral,
-            cepstra=style.cepstra,
+            cepstra=defaults.cepstra,
             deltas=deltas,
-            stack=style.stack,
-            narrow_band=style.augmented,
+            stack=defaults.stack,
+            narrow_band=defaults.augmentation,
         )
-        corpus = cls(*_aligned(recordings, cepstral, plan, stages), front_end, variety, stages)
-        if not style.augmented:
+        corpus = cls(*_aligned(recordings, cepstral, plan, stages), front_end, augmentation, stages)
+        if not defaults.realignment:
             return corpus
         targets = stages.alignments("realignments", lambda: corpus._realigned(plan))
         return replace(corpus, inventory=replace(corpus.inventory, targets=targets))
@@ -88,11 +96,12 @@ class LabelledCorpus:
         self, plan: Plan, chosen: np.ndarray | None = None, earlier: Scorer | None = None
     ) -> Model:
         """An untuned model of every word, from the `chosen` recordings or from all."""
-        inventory, style = self.inventory, plan.style
+        inventory, defaults = self.inventory, plan.defaults
         chosen = np.ones(len(self.recordings), bool) if chosen is None else chosen
         own, targets = [*compress(self.recordings, chosen)], [*compress(inventory.targets, chosen)]
+        augmentation = self.augmentation if defaults.augmentation else None
         frames = labelled_frames(
-            own, targets, inventory.labels, inventory.backoff, self.front_end, self.variety
+            own, targets, inventory.labels, inventory.backoff, self.front_end, augmentation
         )
         scorer = plan.fit(frames, earlier, self.front_end.rate)
         return Model(
@@ -101,14 +110,14 @@ class LabelledCorpus:
             topology_for(scorer, inventory.topology, plan.fixed_durations),
             inventory.lexicon,
             grammar="one-word",
-            language_weight=style.language_weight / style.stack,
+            language_weight=defaults.language_weight / defaults.stack,
             card=self._card,
         )
 
     def _realigned(self, plan: Plan) -> list[np.ndarray]:
         """The flat start takes clicks and noise for parts of words; a network seldom does."""
         options = replace(plan.options, effort=ALIGNER_EFFORT)
-        aligner = self.fit(replace(plan, options=options, starter=None))
+        aligner = self.fit(replace(plan, options=options))
         pairs = zip(
             aligned_labels(Vocabulary(aligner), self.recordings),
             self.inventory.targets,
@@ -123,20 +132,20 @@ def labelled_frames(
     labels: Sequence[str],
     backoff: np.ndarray | None,
     front_end: SpectralFrontEnd,
-    variety: Variety,
+    augmentation: AugmentationConfig | None,
 ) -> LabelledFrames:
     """`targets` has a label for every 10 ms of each recording."""
     features, lengths = features_of(recordings, front_end)
     rows, _ = stacked_rows(np.array([len(part) for part in targets]), front_end.stack)
     middles = np.concatenate(targets)[rows[:, front_end.stack // 2]]
-    vary = None
-    if GARBAGE in labels:
+    augment = None
+    if augmentation:
         special = labels.index(SILENCE), labels.index(GARBAGE)
-        vary = Augmenter(recordings, targets, front_end, *special, variety)
-    return LabelledFrames(labels, features, middles, lengths, backoff, vary)
+        augment = Augmenter(recordings, targets, front_end, *special, augmentation)
+    return LabelledFrames(labels, features, middles, lengths, backoff, augment)
 
 
-def _roughness(recordings: Sequence[Recording]) -> float:
+def _augmentation_strength(recordings: Sequence[Recording]) -> float:
     """Speakers whose mean spectra lie far apart had their own rooms and microphones."""
     speakers = defaultdict(list)
     for recording in recordings:
@@ -161,7 +170,7 @@ def _aligned(
     if plan.lexicon:
         lexicon, phones_of = in_context(plan.lexicon)
     else:
-        lexicon = whole_word_lexicon(recordings, plan.style.part_frames)
+        lexicon = whole_word_lexicon(recordings, plan.defaults.unit_frames)
         phones_of = {unit: unit for unit in [SILENCE, *units_of(lexicon)]}
     spoken = {word: lexicon[word] for word in sorted({w for r in recordings for w in r.words})}
     units = list(dict.fromkeys([SILENCE, *units_of(spoken)]))

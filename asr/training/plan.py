@@ -1,20 +1,17 @@
 """The choices that a training run is given."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from asr.acoustic import backend_class
 from asr.acoustic.frames import LabelledFrames
-from asr.acoustic.scorer import Backend, Options, Scorer, Style
+from asr.acoustic.scorer import Backend, Defaults, Options, Scorer
 from asr.formats.lexicon import Lexicon
 from asr.formats.text import StrPath
 from asr.models.file import load_model, starter_path
 from asr.parallel import Workers
-from asr.training.distortion import Variety
-
-if TYPE_CHECKING:
-    from asr.acoustic.mlp import MlpScorer
+from asr.training.augmentation.distortion import AugmentationConfig
 
 Fit = Callable[[LabelledFrames], Scorer]
 
@@ -29,16 +26,13 @@ class Plan:
     workers: Workers = field(default_factory=Workers)
     output: StrPath | None = None  # finished stages are kept beside it
     from_scratch: bool = False  # whether the network does without a starter
-    starter: "MlpScorer | None" = None  # to build on, in place of the packaged one
     fewest_examples: int = 5  # of a triphone; a rarer one is replaced by its phone
-    variety: Variety | None = None  # of the augmentation; by default, what the data calls for
+    augmentation: AugmentationConfig | None = None  # by default, what the data calls for
     rate: int | None = None  # by default, the highest that every recording has
-    # Other words only teach the scorer what to turn away. The default grammar is then a loop.
-    vocabulary: Collection[str] | None = None
 
     @property
-    def style(self) -> Style:
-        return backend_class(self.backend).style if isinstance(self.backend, str) else Style()
+    def defaults(self) -> Defaults:
+        return backend_class(self.backend).defaults if isinstance(self.backend, str) else Defaults()
 
     def fit(
         self, data: LabelledFrames, earlier: Scorer | None = None, rate: int | None = None
@@ -48,7 +42,7 @@ class Plan:
             return self.backend(data)
         if isinstance(earlier, Backend):
             return earlier.refitted(data, self.options)
-        if rate and self.backend == "mlp" and not (self.deltas or self.from_scratch):
-            starter = self.starter or cast("MlpScorer", load_model(starter_path(rate)).scorer)
+        if rate and self.defaults.starter and not (self.deltas or self.from_scratch):
+            starter = cast(Backend, load_model(starter_path(rate)).scorer)
             return starter.transferred(data, self.options)
         return backend_class(self.backend).fit(data, self.options)

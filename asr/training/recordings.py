@@ -11,6 +11,7 @@ from asr.corpus.audio import read_utterance
 from asr.errors import AsrError, InputError
 from asr.frontend.audio import audio_info
 from asr.frontend.spectra import SpectralFrontEnd, log_spectra
+from asr.models.model import Model
 from asr.parallel import Workers, shards_of
 from asr.progress import progress
 
@@ -26,6 +27,12 @@ class Recording:
     spectra: np.ndarray  # (T, bands) power, every 10 ms
     words: tuple[str, ...]
     speaker: str | None
+
+
+def audio_front_end(model: Model) -> SpectralFrontEnd:
+    if not isinstance(model.front_end, SpectralFrontEnd):
+        raise AsrError("this job needs a model that was trained on audio")
+    return model.front_end
 
 
 def refuse(problems: Sequence[object], what: str) -> None:

@@ -3,21 +3,18 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
 
 from threadpoolctl import threadpool_limits
 
 from asr.acoustic import backend_class
-from asr.acoustic.densities import DensityScorer
-from asr.acoustic.mlp import MlpScorer
 from asr.corpus import Utterance
-from asr.corpus.inputs import Frames, Input, Source, files_behind, gather, of_kind
+from asr.corpus.inputs import Frames, Source, files_behind, gather, of_kind
 from asr.corpus.references import check_transcripts, with_spelling
 from asr.errors import AsrError
 from asr.formats.lexicon import Lexicon, read_lexicon
 from asr.formats.output import check_output
 from asr.formats.text import StrPath
-from asr.models.file import load_model, save_model
+from asr.models.file import save_model
 from asr.models.model import Model
 from asr.training.from_audio import train_from_audio
 from asr.training.from_table import train_from_table
@@ -38,8 +35,7 @@ def run_training(
     sources: Sequence[Source], lexicon: StrPath | None, plan: Plan, large: bool = False
 ) -> Model:
     if isinstance(plan.backend, str):
-        has_covariances = issubclass(backend_class(plan.backend), DensityScorer)
-        if plan.options.covariance == "full" and not has_covariances:
+        if plan.options.covariance == "full" and not backend_class(plan.backend).has_covariances:
             logging.getLogger("asr").warning("%s has no covariances to make full", plan.backend)
     elif plan.output:
         raise AsrError("a model with a scorer of your own cannot be saved; leave out `output`")
@@ -50,7 +46,7 @@ def run_training(
         check_output(plan.output, files_behind([*sources, *filter(None, [lexicon])], items))
     plan = replace(plan, lexicon=read_lexicon(lexicon) if lexicon else None)
     if large:
-        plan = _on_built_in_model(plan, items)
+        raise AsrError("a large model needs the built-in model's encoder")
     with threadpool_limits(1):  # the matrices are small; cores are shared out above BLAS
         if items and isinstance(items[0], Frames):
             model = train_from_table(of_kind(items, Frames, WHAT_DATA_IS), plan)
@@ -66,17 +62,6 @@ def run_training(
         save_model(model, plan.output)
         discard_stages(plan.output)
     return model
-
-
-def _on_built_in_model(plan: Plan, items: Sequence[Input]) -> Plan:
-    if plan.backend != "mlp" or plan.deltas or plan.from_scratch:
-        raise AsrError(
-            "a large network is an mlp, and neither reads deltas nor starts from scratch"
-        )
-    if any(isinstance(item, Frames) for item in items):
-        raise AsrError("a large network learns from audio, not from a frame table")
-    model = load_model()
-    return replace(plan, starter=cast(MlpScorer, model.scorer), rate=model.rate)
 
 
 def _of_usable_size(lexicon: Lexicon, utterances: Sequence[Utterance]) -> Lexicon:

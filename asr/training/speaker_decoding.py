@@ -14,7 +14,7 @@ from asr.pipeline.scoring import read_input
 from asr.pipeline.stream import LONGEST_SECONDS
 from asr.pipeline.transcriber import Transcriber
 from asr.training.adaptation import adapt_model
-from asr.training.recordings import Recording
+from asr.training.recordings import Recording, audio_front_end
 
 LEAST_CONFIDENCE = 0.5
 MOST_UTTERANCES = 500  # more add little
@@ -42,7 +42,7 @@ def decode_speaker(
             except TooLong:
                 continue
             heard.append(
-                Recording(utterance.id, model.front_end.spectra([samples])[0], words, None)
+                Recording(utterance.id, audio_front_end(model).spectra([samples])[0], words, None)
             )
     if heard:
         decoder = replace(decoder, model=adapt_model(vocabulary, heard, Options()))

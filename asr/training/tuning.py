@@ -7,19 +7,13 @@ from math import log
 
 import numpy as np
 
-from asr.acoustic.scorer import score_batch
-from asr.graph.compiled import Graph
 from asr.graph.compose import weighted
-from asr.models.model import Calibration, Model
+from asr.models.model import Model
 from asr.models.vocabulary import Vocabulary
-from asr.pipeline.decoder import Decoder
-from asr.report.accuracy import correct_words, count_errors
-from asr.search.engine import Engine, relative
-from asr.search.paths import Paths
-from asr.training.distortion import Distorter, Variety, relative_logs
-from asr.training.non_words import SHORTEST_SOURCE, non_word
-from asr.training.recordings import Recording, features_of, have_few_speakers
-from asr.training.units import loud_frames
+from asr.training.augmentation.distortion import AugmentationConfig, Distorter
+from asr.training.calibration import calibrate
+from asr.training.recordings import Recording, audio_front_end, have_few_speakers
+from asr.training.scored import ScoredRecordings
 
 HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT_FRAMES = 0.1, 12, 30_000
 WORD_COSTS = (0, 1.5, 3, 4.5, 6.5, 9, 12, 16)  # in units of the backend's language weight
@@ -44,49 +38,22 @@ def hold_out(recordings: Sequence[Recording], rng: np.random.Generator) -> np.nd
     return held
 
 
-class Trial:
-    """Some recordings, scored once so that they can be searched with many graphs."""
-
-    def __init__(self, model: Model, recordings: Sequence[Recording]) -> None:
-        self.model, self.truths = model, [recording.words for recording in recordings]
-        features, self.lengths = features_of(recordings, model.front_end)
-        self.costs, _ = relative(score_batch(model.scorer, features, self.lengths))
-
-    def search(self, graph: Graph) -> tuple[Paths, list[list[str]]]:
-        paths = Engine(graph).search(self.costs, self.lengths)
-        heard: list[list[str]] = [[] for _ in self.truths]
-        for owner, word in zip(paths.word_utterances, paths.words, strict=True):
-            heard[owner].append(self.model.words[word])
-        return paths, heard
-
-    def errors(self, graph: Graph) -> int:
-        return sum(map(count_errors, self.truths, self.search(graph)[1]))
-
-
 def tuned(
-    model: Model, held: Sequence[Recording], rng: np.random.Generator, variety: Variety
+    model: Model,
+    held: Sequence[Recording],
+    rng: np.random.Generator,
+    augmentation: AugmentationConfig,
 ) -> Model:
     """Clean speech alone has too few errors to go by, so distorted copies are added."""
-    others = [replace(r, words=()) for r in held if model.lexicon.keys().isdisjoint(r.words)]
-    if not (held := [r for r in held if r.words and model.lexicon.keys() >= {*r.words}]):
+    if not (held := [r for r in held if r.words]):
         return model
-    distort = Distorter(model.front_end, variety)
+    distort = Distorter(audio_front_end(model), augmentation)
     harder = [replace(recording, spectra=distort(recording.spectra, rng)) for recording in held]
     sentences = [*held, *harder]
     if model.grammar == "one-word":
         sentences = _strung_together(held) + _strung_together(harder)
-    model = _with_weights(model, Trial(model, sentences))
-    backwards = [replace(r, spectra=r.spectra[::-1], words=()) for r in held[::4]]
-    wrong = [*others, *backwards, *_non_words(held, rng)]
-    return replace(model, calibration=_calibrate(model, held, harder, wrong))
-
-
-def _non_words(recordings: Sequence[Recording], rng: np.random.Generator) -> list[Recording]:
-    speeches = [relative_logs(r.spectra)[loud_frames(r)] for r in recordings]
-    speeches = [logs for logs in speeches if len(logs) >= SHORTEST_SOURCE]
-    picks = (rng.integers(len(speeches), size=rng.integers(1, 4)) for _ in speeches)
-    sounds = [non_word([speeches[number] for number in pick], rng) for pick in picks]
-    return [Recording("", np.exp(sound), (), None) for sound in sounds]
+    model = _with_weights(model, ScoredRecordings(model, sentences))
+    return replace(model, calibration=calibrate(model, held, harder, rng))
 
 
 def _strung_together(recordings: Sequence[Recording]) -> list[Recording]:
@@ -98,7 +65,7 @@ def _strung_together(recordings: Sequence[Recording]) -> list[Recording]:
     ]
 
 
-def _with_weights(model: Model, trial: Trial) -> Model:
+def _with_weights(model: Model, scored: ScoredRecordings) -> Model:
     """The word loop settles what a word costs; the bigram, how much of that is the grammar's."""
     vocabulary, unit, flat = Vocabulary(model), model.language_weight, log(len(model.words))
     composer = vocabulary.composer(model.words)
@@ -106,7 +73,7 @@ def _with_weights(model: Model, trial: Trial) -> Model:
     def errors(grammar: str, weights: list[float], costs: list[float]) -> list[int]:
         fst = vocabulary.grammar(grammar).acceptor
         pairs = zip(weights, costs, strict=True)
-        return [trial.errors(composer.compose(weighted(fst, w, c - w * flat))) for w, c in pairs]
+        return [scored.errors(composer.compose(weighted(fst, w, c - w * flat))) for w, c in pairs]
 
     costs = [unit * factor for factor in WORD_COSTS]
     cost, weight = _least(costs, errors("word-loop", [unit] * len(costs), costs)), unit
@@ -122,20 +89,3 @@ def _least(values: Sequence[float], errors: Sequence[int]) -> float:
     """The middle of the values that do about best, which is steadier than the very best."""
     shares = np.exp((min(errors) - np.array(errors)) / (0.5 + 0.3 * min(errors) ** 0.5))
     return float(shares @ values / shares.sum())
-
-
-def _calibrate(
-    model: Model,
-    clean: Sequence[Recording],
-    harder: Sequence[Recording],
-    wrong: Sequence[Recording],
-) -> Calibration:
-    trial = Trial(model, [*clean, *harder, *wrong])
-    paths, heard = trial.search(model.graph)
-    decoder = Decoder.of_graph(model, model.graph, model.words)
-    evidence = decoder.evidence(paths, trial.costs, trial.lengths)
-    right = [flag for flags in map(correct_words, trial.truths, heard) for flag in flags]
-    whole = [truth == tuple(words) for truth, words in zip(trial.truths, heard, strict=True)]
-    counts = np.repeat([1.0, 0.5, 0.25], [len(clean), len(harder), len(wrong)])
-    counts *= np.isfinite(paths.costs)
-    return evidence.calibrated(model.calibration, np.array(right), np.array(whole), counts)

@@ -20,17 +20,17 @@ from asr.models.file import save_model
 from asr.models.model import Model
 from asr.parallel import Workers
 from asr.report.experiment import Experiment, recipe
-from asr.training.distortion import Variety
+from asr.training.augmentation.distortion import AugmentationConfig
 from asr.training.from_audio import train_from_audio
 from asr.training.labelling import LabelledCorpus
 from asr.training.plan import Plan
 from asr.training.recordings import features_of, read_recordings
-from asr.training.units import renamed, units_of
+from asr.training.alignment.units import renamed, units_of
 
 FSDD = "Free Spoken Digit Dataset (Zohar Jackson and contributors, CC BY-SA 4.0)"
 WHISPER = "the encoder of Whisper tiny (OpenAI, Apache 2.0)"
 OTHERS = (
-    "AN4 (Carnegie Mellon University, BSD-style); Speech Commands (Pete Warden, CC BY 4.0); "
+    "AN4 (Carnegie Mellon University, BSD-defaults); Speech Commands (Pete Warden, CC BY 4.0); "
     "synthetic voices from Piper, Kokoro and flite"
 )
 NOISE_COPIES, COMMAND_COPIES = 6, 2  # real rooms and microphones are scarce
@@ -82,7 +82,7 @@ def digit_model(utterances: Sequence[Utterance], plan: Plan) -> Model:
         vocabulary=[*digits],
         rate=RATE,
         starter=whisper_starter(),
-        variety=Variety(roughness=1.5, non_word_chance=0.05),  # other words do most of that job
+        augmentation=AugmentationConfig(strength=1.5, non_word_chance=0.05),  # other words do most of that job
     )
     model = compressed(train_from_audio(utterances, plan), utterances[::30], plan.workers)
     credits = {"built on": WHISPER, "trained on": f"{FSDD}; {OTHERS}"}
@@ -126,7 +126,7 @@ def starter(utterances: Sequence[Utterance], plan: Plan) -> Model:
     """Only its hidden layers are ever used, so it needs no tuning and knows just one word."""
     lexicon = digit_lexicon() | other_words(utterances)
     plan = replace(plan, lexicon=lexicon, fewest_examples=STARTER_TRIPHONE_EXAMPLES)
-    plan = replace(plan, from_scratch=True, variety=Variety(roughness=2.0))
+    plan = replace(plan, from_scratch=True, augmentation=AugmentationConfig(strength=2.0))
     model = LabelledCorpus.of(utterances, plan).fit(plan)
     card = model.card | {"trained on": OTHERS}
     return replace(model, lexicon={"GO": model.lexicon["GO"]}, card=card)

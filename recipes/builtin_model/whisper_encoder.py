@@ -22,7 +22,7 @@ def whisper_starter() -> MlpScorer:
         weights = stored[f"model.encoder.{name}.weight"].T
         return [weights, stored.get(f"model.encoder.{name}.bias", np.zeros(weights.shape[-1]))]
 
-    (filters, bias), stack = layer("conv1"), MlpScorer.style.stack
+    (filters, bias), stack = layer("conv1"), MlpScorer.defaults.stack
     arrays = [_spread() @ filters, bias + USUAL @ filters.sum(axis=0), *layer("conv2")]
     for block in (f"layers.{number}" for number in range(BLOCKS)):
         weights, biases = zip(*(layer(f"{block}.self_attn.{n}_proj") for n in "qkv"), strict=True)

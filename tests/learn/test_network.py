@@ -15,7 +15,6 @@ from asr.learn.network import (
     Sigmoid,
     Splice,
 )
-from asr.learn.transformer import Attention, Gelu, Norm, Positions
 from recipes.pitch_ramp.pooling import MeanPool
 
 LENGTHS = np.array([4, 1, 2, 6])
@@ -35,10 +34,6 @@ LAYERS = {
     "lopsided splice": Splice([3, 1, 1]),
     "splice past all rows": Splice([-20, 13, 12]),
     "mean": MeanPool(),
-    "gelu": Gelu(),
-    "norm": Norm(np.array([0.5, -1, 2]), np.array([0.1, 0, -1])),
-    "positions": Network([dense(3, 6), Positions()]),
-    "attention": Network([dense(3, 18), Attention(2)]),
     "residual": Residual([dense(3, 4), Relu(), dense(4, 3)]),
     "residual ending in a splice": Residual([dense(3, 1), Splice([-1, 0, 2])]),
     "residual of nothing": Residual([]),

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from asr.frontend.spectra import BANDS, SpectralFrontEnd, mean_power
-from asr.training.augmentation import Augmenter
-from asr.training.backgrounds import Backgrounds
-from asr.training.distortion import Variety
-from asr.training.non_words import SHORTEST_SOURCE, non_word
+from asr.training.augmentation.augmenter import Augmenter
+from asr.training.augmentation.backgrounds import Backgrounds
+from asr.training.augmentation.distortion import AugmentationConfig
+from asr.training.augmentation.non_words import SHORTEST_SOURCE, non_word
 from asr.training.recordings import Recording
 from asr.training.tuning import hold_out
 
@@ -21,12 +21,19 @@ def two_tones():
     return Recording("tones", spectra, ("A",), None), labels
 
 
-@pytest.mark.parametrize("manners", [False, True])
-def test_labels_stay_with_their_sounds(manners):
+@pytest.mark.parametrize("speaking_styles", [False, True])
+def test_labels_stay_with_their_sounds(speaking_styles):
     recording, labels = two_tones()
     front_end = SpectralFrontEnd(8000, cepstra=0, deltas=0, usual_frames=np.inf)
-    vary = Augmenter([recording], [labels], front_end, SILENCE, GARBAGE, Variety(manners=manners))
-    features, targets, lengths = vary(np.zeros(300, int), np.random.default_rng(0))
+    augment = Augmenter(
+        [recording],
+        [labels],
+        front_end,
+        SILENCE,
+        GARBAGE,
+        AugmentationConfig(speaking_styles=speaking_styles),
+    )
+    features, targets, lengths = augment(np.zeros(300, int), np.random.default_rng(0))
     assert np.isfinite(features).all() and len(features) == len(targets) == lengths.sum()
     low = features[:, 6:14].mean(axis=1) > features[:, 22:28].mean(axis=1)
     assert low[targets[:, 0] == LOW].mean() > 0.98 and low[targets[:, 0] == HIGH].mean() < 0.05
@@ -40,10 +47,12 @@ def test_spliced_takes_keep_their_labels():
     rows = np.arange(0, len(labels), 0.7).astype(int)
     slower = Recording("slower", 100 * first.spectra[rows], first.words, None)
     takes, targets = [first, slower], [labels, labels[rows]]
-    vary = Augmenter(takes, targets, SpectralFrontEnd(8000), SILENCE, GARBAGE, Variety())
+    augment = Augmenter(
+        takes, targets, SpectralFrontEnd(8000), SILENCE, GARBAGE, AugmentationConfig()
+    )
     rng, lengths = np.random.default_rng(0), set()
     for _ in range(50):
-        spectra, own = vary._spliced(0, rng)
+        spectra, own = augment._spliced(0, rng)
         lengths.add(len(own))
         assert [label for label, _ in groupby(own)] == [SILENCE, LOW, HIGH, SILENCE]
         assert spectra.max() == pytest.approx(1, rel=0.01)

@@ -12,13 +12,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 import asr
 from asr.acoustic import BACKENDS
 from asr.acoustic.classifier import ClassifierScorer
-from asr.formats.lexicon import Pronunciation
 from asr.frontend.audio import read_audio
-from asr.learn.rounding import unrounded
 from asr.models.file import load_model, starter_path
-from asr.training.inventory import take_inventory
-from asr.training.plan import Plan
-from asr.training.units import in_context
 
 TRAIN = "train -o new.model --backend gaussian"
 WORDS = ["GO", "GO", "NO", "NO", "STOP", "STOP", "YES", "YES"]
@@ -86,38 +81,6 @@ def test_the_network_builds_on_the_starter_of_its_rate(cli, monkeypatch, rate, o
     assert ours.rate == starter.rate == rate
     likeness = np.corrcoef(ours.scorer.weights[:50_000], starter.scorer.weights[:50_000])[0, 1]
     assert abs(likeness) < 0.1 if option else likeness > 0.95
-
-
-def test_a_large_network_builds_on_the_built_in_one(cli, decoded):
-    cli("train commands -o new.model --large")
-    assert [result["text"] for result in decoded("commands-test -m new.model")] == WORDS
-    assert {result["status"] for result in decoded("samples -m new.model")} == {"rejected"}
-    ours, starter = load_model("new.model").scorer, load_model().scorer
-    hidden = unrounded(starter.weights, starter.steps)[:1_000_000]
-    assert np.corrcoef(ours.weights[: len(hidden)], hidden)[0, 1] > 0.99
-
-
-@pytest.mark.parametrize(
-    "rest",
-    ["commands --backend mog", "commands --deltas 1", "commands --from-scratch", "train.ascii"],
-)
-def test_what_a_large_network_cannot_do(cli, rest):
-    assert "a large network" in cli(f"train --large -o new.model {rest}", status=1).stderr
-
-
-def test_a_large_network_refuses_too_low_a_rate(cli):
-    soundfile.write("commands/go/go-1.wav", read_audio("commands/go/go-1.wav", 4000)[0], 4000)
-    assert "4000 Hz is too low" in cli("train commands --large -o new.model", status=1).stderr
-
-
-def test_words_outside_the_vocabulary_are_kinds_of_garbage():
-    lexicon, phones_of = in_context({"A": (Pronunciation(("X",)),), "B": (Pronunciation(("y",)),)})
-    units, plan = ["SIL", "#-X+#", "#-y+#"], Plan("mlp", vocabulary=["A"])
-    inventory = take_inventory(6 * [np.arange(9).repeat(2)], units, phones_of, lexicon, plan)
-    labels = np.array(inventory.labels)
-    heard = inventory.targets[0][[0, 6, 12]]
-    assert labels[heard].tolist() == ["SIL", "#-X+#_1", "y_1"]
-    assert labels[inventory.backoff[heard]][[0, 2]].tolist() == ["SIL", "<garbage>"]
 
 
 @pytest.mark.parametrize("deltas", [0, 1])

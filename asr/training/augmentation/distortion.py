@@ -17,32 +17,32 @@ CLARITY, COMPRESSION = 0.5, 0.4  # the most change in contrast: of formants, and
 _FORMANTS = cosine_transform(ENVELOPE_CEPSTRA)[:, 3:] @ cosine_transform(ENVELOPE_CEPSTRA)[:, 3:].T
 
 
-class Variety(NamedTuple):
-    """How far a corpus's examples are varied."""
+class AugmentationConfig(NamedTuple):
+    """How far a corpus's examples are distorted."""
 
-    roughness: float = 1.0  # scales the noise, echo and colouring; 2 suits unknown rooms
-    manners: bool = False  # whether to imitate other ways of speaking, which many speakers bring
+    strength: float = 1.0  # scales the noise, echo and colouring; 2 suits unknown rooms
+    speaking_styles: bool = False  # whether to imitate them; many speakers bring their own
     non_word_chance: float | None = None  # of an example; by default, as the grammar needs
 
 
 class Distorter:
     """Leaves the words and their times alone."""
 
-    def __init__(self, front_end: SpectralFrontEnd, variety: Variety) -> None:
-        self.roughness, self.manners = variety.roughness, variety.manners
+    def __init__(self, front_end: SpectralFrontEnd, augmentation: AugmentationConfig) -> None:
+        self.strength, self.speaking_styles = augmentation.strength, augmentation.speaking_styles
         self.peaks = front_end.band_edges[1:-1]
         self.warps, self.hiss = _voices_and_hiss(front_end.rate)
         self.ripples = cosine_transform(9).T[1:] * (BANDS / 2 / np.arange(1, 9)[:, None]) ** 0.5
 
     def __call__(self, spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        if self.manners:
-            spectra = _in_another_manner(spectra, rng)
+        if self.speaking_styles:
+            spectra = _in_another_style(spectra, rng)
         logs = relative_logs(spectra) @ self.warps[rng.integers(len(self.warps))]
-        spectra = np.exp(logs + self.roughness * CHANNEL * rng.random() * self._curve(rng))
-        if rng.random() < self.roughness**2 * REVERBERATION_CHANCE:
+        spectra = np.exp(logs + self.strength * CHANNEL * rng.random() * self._curve(rng))
+        if rng.random() < self.strength**2 * REVERBERATION_CHANCE:
             spectra = _reverberated(spectra, rng)
-        if rng.random() < self.roughness * NOISE_CHANCE:
-            level = 10 ** (-rng.uniform(*NOISE_DECIBELS) / 10 / self.roughness**0.5)
+        if rng.random() < self.strength * NOISE_CHANCE:
+            level = 10 ** (-rng.uniform(*NOISE_DECIBELS) / 10 / self.strength**0.5)
             spectra += level * mean_power(spectra).max() * self.noise(len(spectra), rng)
         if rng.random() < NARROW_BAND_CHANCE:
             low, high = rng.uniform(0, 300), rng.uniform(3300, 4300)
@@ -56,7 +56,7 @@ class Distorter:
         noise = self.hiss.take(rng.integers(len(self.hiss)) + np.arange(frames), 0, mode="wrap")
         noise *= colour / colour.mean()
         if rng.random() < 0.4:
-            swell = np.exp(rng.uniform(0, 2) * wander(frames, rng.uniform(3, 30), rng))
+            swell = np.exp(rng.uniform(0, 2) * random_curve(frames, rng.uniform(3, 30), rng))
             noise *= (swell / swell.mean())[:, None]
         return noise
 
@@ -74,7 +74,7 @@ def _voices_and_hiss(rate: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _voice(peaks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A matrix that moves a log spectrum's formants, and apart from them its harmonics."""
-    ratio = np.exp(rng.uniform(-WARP, WARP) + WARP_BEND * wander(BANDS, 10, rng))
+    ratio = np.exp(rng.uniform(-WARP, WARP) + WARP_BEND * random_curve(BANDS, 10, rng))
     fine = cosine_transform(BANDS)[:, ENVELOPE_CEPSTRA:]
     harmonics = fine @ fine.T * np.clip((1400 - peaks) / 600, 0, 1)
     pitch = rng.uniform(0.5, 1.3) * _warp(peaks, ratio * np.exp(rng.uniform(-PITCH, PITCH)))
@@ -95,18 +95,18 @@ def relative_logs(spectra: np.ndarray) -> np.ndarray:
     return np.log(spectra / mean_power(spectra).max() + 1e-8)
 
 
-def wander(count: int, spacing: float, rng: np.random.Generator) -> np.ndarray:
+def random_curve(count: int, spacing: float, rng: np.random.Generator) -> np.ndarray:
     """A random curve that takes a new standard normal value every `spacing` steps."""
     knots = rng.standard_normal(int(count / spacing) + 3)
     return np.interp(np.arange(count) / spacing + rng.random(), np.arange(len(knots)), knots)
 
 
-def _in_another_manner(spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _in_another_style(spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Clearer or more mumbled, stressed elsewhere, and with its weak sounds louder or fainter."""
     logs = relative_logs(spectra)
     spoken = np.clip(1 + _loudness(logs) / 12, 0, 1)
     logs += rng.uniform(-CLARITY, CLARITY) * (logs @ _FORMANTS)
-    gain, tilt = (wander(len(logs), 10, rng)[:, None] for _ in range(2))
+    gain, tilt = (random_curve(len(logs), 10, rng)[:, None] for _ in range(2))
     logs += STRESS * spoken * (gain + tilt * np.linspace(-0.5, 0.5, BANDS))
     logs += rng.uniform(-COMPRESSION, COMPRESSION) * np.maximum(_loudness(logs), -8)
     return np.exp(logs)

@@ -17,8 +17,8 @@ from asr.parallel import Workers
 from asr.progress import progress
 from asr.search.engine import relative, search_each
 from asr.search.paths import NO_LABEL
+from asr.training.alignment.units import loud_frames
 from asr.training.recordings import Recording, features_of, in_shards
-from asr.training.units import loud_frames
 
 STATES = 3
 PHONE_PASSES, CONTEXT_PASSES = 5, 3

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asr.acoustic.scorer import Scorer
+from asr.acoustic.scorer import Backend, Scorer
 from asr.batches import positions
 from asr.formats.lexicon import GARBAGE, SILENCE, Lexicon
 from asr.graph.topology import State, Topology, chain
-from asr.training.flat_start import STATES
+from asr.training.alignment.flat_start import STATES
+from asr.training.alignment.units import pronounceable, renamed, units_of
 from asr.training.plan import Plan
-from asr.training.units import pronounceable, renamed, units_of
 
 EARLY_EXIT = 0.2  # of the chance to move on, where a frame is as long as a short phone
 
@@ -32,45 +32,41 @@ def take_inventory(
     lexicon: Lexicon,
     plan: Plan,
 ) -> Inventory:
-    """`units` are those of the alignments. `lexicon` may have more, which then back off.
-
-    Phones that only words outside the plan's vocabulary have are kinds of garbage.
-    """
-    style, wanted = plan.style, {word: lexicon[word] for word in plan.vocabulary or lexicon}
-    useful = {SILENCE, *(phones_of[unit] for unit in units_of(wanted))}
+    """`units` are those of the alignments. `lexicon` may have more, which then back off."""
+    defaults = plan.defaults
     path, ends = np.concatenate(alignments), np.cumsum([len(part) for part in alignments])
     frame_units, states = np.divmod(path, STATES)
     begins = np.append(True, (np.diff(frame_units) != 0) | (np.diff(states) < 0))
     begins[ends[:-1]] = True
     examples = dict(zip(units, np.bincount(frame_units[begins], minlength=len(units)), strict=True))
     common = {unit for unit, count in examples.items() if count >= plan.fewest_examples}
-    tied = {u: u if u in common and p in useful else p for u, p in phones_of.items()}
+    tied = {u: u if u in common else p for u, p in phones_of.items()}
     heard = {name for unit in units for name in (tied[unit], phones_of[unit])}
     lexicon = pronounceable(renamed(lexicon, tied), heard, needed=())
     phones = {unit: phones_of.get(unit, unit) for unit in units_of(lexicon)} | {SILENCE: SILENCE}
 
     def label(unit: str, state: int) -> str:
-        return unit if unit == SILENCE or style.states == 1 else f"{unit}_{state + 1}"
+        return unit if unit == SILENCE or defaults.states == 1 else f"{unit}_{state + 1}"
 
     general = {
         label(unit, state): label(phone if phone in phones else unit, state)
-        if phone in useful or not style.augmented
-        else GARBAGE
         for unit, phone in phones.items()
-        for state in range(style.states)
+        for state in range(defaults.states)
     }
-    general |= {GARBAGE: GARBAGE} if style.augmented else {}
+    general |= {GARBAGE: GARBAGE} if defaults.garbage else {}
     ids = {name: number for number, name in enumerate(general)}
-    if style.states != STATES:
+    if defaults.states != STATES:
         spans = np.diff([*np.flatnonzero(begins), len(path)])
-        states = style.states * positions(spans) // spans.repeat(spans)
-    table = np.array([[ids[label(tied[u], state)] for state in range(style.states)] for u in units])
+        states = defaults.states * positions(spans) // spans.repeat(spans)
+    table = np.array(
+        [[ids[label(tied[u], state)] for state in range(defaults.states)] for u in units]
+    )
     targets, backoff = table[frame_units, states], np.array([ids[g] for g in general.values()])
     stays = mean_stays(targets, begins, backoff)
     topology = {}
     for unit in phones:
-        names = list(dict.fromkeys(label(unit, state) for state in range(style.states)))
-        topology[unit] = unit_states(names, stays[[ids[name] for name in names]], style.stack)
+        names = list(dict.fromkeys(label(unit, state) for state in range(defaults.states)))
+        topology[unit] = unit_states(names, stays[[ids[name] for name in names]], defaults.stack)
     lexicon, targets_of_each = renamed(lexicon, phones), np.split(targets, ends[:-1])
     return Inventory(lexicon, list(ids), backoff, Topology(topology, phones), targets_of_each)
 
@@ -95,9 +91,9 @@ def unit_states(labels: list[str], stays: np.ndarray, stack: int = 1) -> tuple[S
 
 
 def topology_for(scorer: Scorer, topology: Topology, fixed: bool) -> Topology:
-    """A scorer with `self_loops` has divided each unit into states of its own."""
+    """With the scorer's own states, if it has any, and with self-loops of 0.5 if `fixed`."""
     units = topology.units
-    if (loops := getattr(scorer, "self_loops", None)) is not None:
+    if isinstance(scorer, Backend) and (loops := scorer.state_loops()) is not None:
         names = np.reshape(scorer.labels, loops.shape).tolist()
         units = {
             unit: unit_states(own, 1 / (1 - stay))

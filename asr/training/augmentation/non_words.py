@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 
 from asr.frontend.spectra import BANDS, cosine_transform
-from asr.training.distortion import ENVELOPE_CEPSTRA
+from asr.training.augmentation.distortion import ENVELOPE_CEPSTRA
 
 FADE = 3  # frames in which one scrap turns into the next; a sharp join would give them away
 SHORTEST_SOURCE, LONGEST_WORD = 4 * FADE, 60  # frames

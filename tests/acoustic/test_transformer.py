@@ -1,10 +1,13 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from asr.batches import windows
 from asr.models.file import load_model
+
+LARGE = Path(__file__).parents[1] / "models/format-3/large.model"
 
 
 def test_windows_keep_every_frame_once_with_its_neighbours(monkeypatch):
@@ -26,13 +29,13 @@ def test_windows_keep_every_frame_once_with_its_neighbours(monkeypatch):
 
 def test_a_long_utterance_does_not_depend_on_its_batch():
     rng = np.random.default_rng(0)
-    scorer, lengths = load_model().scorer, np.array([1, 450, 3, 30])
+    scorer, lengths = load_model(LARGE).scorer, np.array([1, 450, 3, 30])
     features = scorer.centre + rng.normal(size=(lengths.sum(), len(scorer.centre))).astype("f4")
     alone = [scorer.costs(part) for part in np.split(features, np.cumsum(lengths)[:-1])]
     np.testing.assert_allclose(scorer.batch_costs(features, lengths), np.vstack(alone), atol=1e-2)
 
 
 def test_too_few_weights_are_noticed():
-    scorer = load_model().scorer
+    scorer = load_model(LARGE).scorer
     with pytest.raises(ValueError, match="reshape"):
         replace(scorer, blocks=10**9).costs(scorer.centre[None])

@@ -6,9 +6,14 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from asr.frontend.spectra import SpectralFrontEnd, mean_power, stacked_rows
-from asr.training.backgrounds import Backgrounds, Example
-from asr.training.distortion import Distorter, Variety, relative_logs, wander
-from asr.training.non_words import FADE, SHORTEST_SOURCE, faded_together, non_word
+from asr.training.augmentation.backgrounds import Backgrounds, Example
+from asr.training.augmentation.distortion import (
+    AugmentationConfig,
+    Distorter,
+    random_curve,
+    relative_logs,
+)
+from asr.training.augmentation.non_words import FADE, SHORTEST_SOURCE, faded_together, non_word
 from asr.training.recordings import Recording, are_single_words
 
 TEMPO, TEMPO_SWING = 0.25, 0.12  # log ratios: for the utterance, and within it
@@ -22,7 +27,7 @@ NON_WORD_CHANCE, NON_COMMAND_CHANCE = 0.12, 0.25
 
 
 class Augmenter:
-    """A `Variation` of labelled recordings."""
+    """Called with some recordings' numbers, it gives new examples of them."""
 
     def __init__(
         self,
@@ -31,19 +36,19 @@ class Augmenter:
         front_end: SpectralFrontEnd,
         silence: int,
         garbage: int,
-        variety: Variety,
+        augmentation: AugmentationConfig,
     ) -> None:
         self.examples = [(r.spectra, labels) for r, labels in zip(recordings, targets, strict=True)]
         self.front_end, self.silence, self.garbage = front_end, silence, garbage
-        self.distort = Distorter(front_end, variety)
+        self.distort = Distorter(front_end, augmentation)
         self.backgrounds = Backgrounds(self.examples, silence)
         self.words = [recording.words for recording in recordings]
         usual = NON_COMMAND_CHANCE if are_single_words(recordings) else NON_WORD_CHANCE
-        self.non_word_chance = variety.non_word_chance or usual
-        self.fellows = _alike([recording.speaker for recording in recordings])
+        self.non_word_chance = augmentation.non_word_chance or usual
+        self.same_speaker = _alike([recording.speaker for recording in recordings])
         takes = _alike([(recording.words, recording.speaker) for recording in recordings])
         pairs = zip(takes, _alike(self.words), strict=True)
-        self.twins = [own if len(own) > 1 else anyone for own, anyone in pairs]
+        self.same_words = [own if len(own) > 1 else anyone for own, anyone in pairs]
 
     def __call__(
         self, chosen: np.ndarray, rng: np.random.Generator
@@ -57,16 +62,16 @@ class Augmenter:
         parts = [self._framed(number, rng)]
         if len(parts[0][1]) < JOINED_FRAMES and rng.random() < JOIN_CHANCE:
             for _ in range(rng.integers(1, 4)):
-                parts.append(self._framed(self._fellow(number, rng), rng))
+                parts.append(self._framed(self._by_same_speaker(number, rng), rng))
         if rng.random() < self.non_word_chance and (odd := self._non_word(number, rng)):
             parts = parts if rng.random() < 0.3 else []
             parts.insert(rng.integers(len(parts) + 1), odd)
         spectra, labels = map(np.concatenate, zip(*parts, strict=True))
-        if rng.random() < self.distort.roughness * NO_SPEECH_CHANCE:
+        if rng.random() < self.distort.strength * NO_SPEECH_CHANCE:
             spectra, labels[:] = self.distort.noise(len(labels), rng), self.silence
         elif self.backgrounds.rooms and rng.random() < EMPTY_ROOM_CHANCE:
             spectra, labels[:] = self.backgrounds.room(len(labels), rng), self.silence
-        pace = np.exp(rng.uniform(-TEMPO, TEMPO) + TEMPO_SWING * wander(len(labels), 12, rng))
+        pace = np.exp(rng.uniform(-TEMPO, TEMPO) + TEMPO_SWING * random_curve(len(labels), 12, rng))
         times = np.cumsum(pace)
         rows = np.searchsorted(times, np.arange(rng.random() * times[0], times[-1]))
         return self.distort(self.backgrounds(spectra[rows], rng), rng), labels[rows]
@@ -74,7 +79,7 @@ class Augmenter:
     def _non_word(self, number: int, rng: np.random.Generator) -> Example | None:
         """In the place of this utterance's speech, between its own silences."""
         # Scraps of one word could add up to that word.
-        sources = {self.words[n]: n for n in [self._fellow(number, rng) for _ in range(5)]}
+        sources = {self.words[n]: n for n in [self._by_same_speaker(number, rng) for _ in range(5)]}
         speeches = []
         for source in list(sources.values())[: rng.integers(1, 4)]:
             spectra, labels = self.examples[source]
@@ -91,17 +96,17 @@ class Augmenter:
             np.concatenate([labels[before], np.full(len(sound), self.garbage), labels[after]]),
         )
 
-    def _fellow(self, number: int, rng: np.random.Generator) -> int:
-        return self.fellows[number][rng.integers(len(self.fellows[number]))]
+    def _by_same_speaker(self, number: int, rng: np.random.Generator) -> int:
+        return self.same_speaker[number][rng.integers(len(self.same_speaker[number]))]
 
     def _spliced(self, number: int, rng: np.random.Generator) -> Example:
         """Ending as another take of the same words does. So a join does not mark a non-word."""
         spectra, labels = self.examples[number]
-        twin = self.twins[number][rng.integers(len(self.twins[number]))]
+        take = self.same_words[number][rng.integers(len(self.same_words[number]))]
         spoken = np.flatnonzero(labels != self.silence)
-        if twin == number or len(self.words[number]) != 1 or len(spoken) < SHORTEST_SOURCE:
+        if take == number or len(self.words[number]) != 1 or len(spoken) < SHORTEST_SOURCE:
             return spectra, labels
-        cut, (other, own) = spoken[int(rng.uniform(0.25, 0.75) * len(spoken))], self.examples[twin]
+        cut, (other, own) = spoken[int(rng.uniform(0.25, 0.75) * len(spoken))], self.examples[take]
         if not len(places := np.flatnonzero(own[:-FADE] == labels[cut])):
             return spectra, labels
         resumed = places[rng.integers(len(places))]

@@ -7,8 +7,8 @@ import numpy as np
 
 from asr.models.vocabulary import Vocabulary
 from asr.search.engine import search_each
-from asr.training.recordings import Recording, in_shards
-from asr.training.tuning import Trial
+from asr.training.recordings import Recording, audio_front_end, in_shards
+from asr.training.scored import ScoredRecordings
 
 
 def aligned_labels(vocabulary: Vocabulary, recordings: Sequence[Recording]) -> list[np.ndarray]:
@@ -16,8 +16,10 @@ def aligned_labels(vocabulary: Vocabulary, recordings: Sequence[Recording]) -> l
     model, words = vocabulary.model, sorted({word for r in recordings for word in r.words})
     graph_for, aligned = cache(vocabulary.composer(words).for_sentence), []
     for shard in in_shards(recordings):
-        trial = Trial(model, shard)
-        paths = search_each([*map(graph_for, trial.truths)], trial.costs, trial.lengths)
-        parts = zip(shard, np.split(paths.labels, np.cumsum(trial.lengths)[:-1]), strict=True)
-        aligned += [labels.repeat(model.front_end.stack)[: len(r.spectra)] for r, labels in parts]
+        scored = ScoredRecordings(model, shard)
+        paths = search_each([*map(graph_for, scored.truths)], scored.costs, scored.lengths)
+        parts = zip(shard, np.split(paths.labels, np.cumsum(scored.lengths)[:-1]), strict=True)
+        aligned += [
+            labels.repeat(audio_front_end(model).stack)[: len(r.spectra)] for r, labels in parts
+        ]
     return aligned

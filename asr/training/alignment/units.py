@@ -21,7 +21,7 @@ def loud_frames(recording: Recording) -> np.ndarray:
     return speech_weights(power, np.array([len(power)])) > 0
 
 
-def whole_word_lexicon(recordings: Sequence[Recording], part_frames: int) -> Lexicon:
+def whole_word_lexicon(recordings: Sequence[Recording], unit_frames: int) -> Lexicon:
     """Each word is a row of units of its own, as many as its usual length calls for."""
     frames = defaultdict(list)
     for recording in recordings:
@@ -30,7 +30,7 @@ def whole_word_lexicon(recordings: Sequence[Recording], part_frames: int) -> Lex
             frames[word].append(spoken * (len(word) + 2) / letters)
     lexicon: Lexicon = {}
     for word in sorted(frames):
-        parts = min(max(round(median(frames[word]) / part_frames), FEWEST_PARTS), MOST_PARTS)
+        parts = min(max(round(median(frames[word]) / unit_frames), FEWEST_PARTS), MOST_PARTS)
         lexicon[word] = (Pronunciation(tuple(f"{word}.{n}" for n in range(1, parts + 1))),)
     return lexicon
 

@@ -1,0 +1,1 @@
+"""Other voices, rooms and words, made from the recordings at hand."""

@@ -1,0 +1,30 @@
+"""Recordings that a model has scored."""
+
+from collections.abc import Sequence
+
+from asr.acoustic.scorer import score_batch
+from asr.graph.compiled import Graph
+from asr.models.model import Model
+from asr.report.accuracy import count_errors
+from asr.search.engine import Engine, relative
+from asr.search.paths import Paths
+from asr.training.recordings import Recording, audio_front_end, features_of
+
+
+class ScoredRecordings:
+    """Some recordings, scored once so that they can be searched with many graphs."""
+
+    def __init__(self, model: Model, recordings: Sequence[Recording]) -> None:
+        self.model, self.truths = model, [recording.words for recording in recordings]
+        features, self.lengths = features_of(recordings, audio_front_end(model))
+        self.costs, _ = relative(score_batch(model.scorer, features, self.lengths))
+
+    def search(self, graph: Graph) -> tuple[Paths, list[list[str]]]:
+        paths = Engine(graph).search(self.costs, self.lengths)
+        heard: list[list[str]] = [[] for _ in self.truths]
+        for owner, word in zip(paths.word_utterances, paths.words, strict=True):
+            heard[owner].append(self.model.words[word])
+        return paths, heard
+
+    def errors(self, graph: Graph) -> int:
+        return sum(map(count_errors, self.truths, self.search(graph)[1]))
