@@ -121,8 +121,8 @@ def test_too_short_for_any_word(decoded, engine):
 
 def test_durations_are_learned_or_fixed(cli):
     cli(f"{TRAIN} --durations fixed")
-    assert [state.stay for state in load_model("new.model").topology["N"]] == [0.5] * 3
-    frames = sum(1 / (1 - state.stay) for state in load_model("table.model").topology["N"])
+    assert [state.stay for state in load_model("new.model").topology.units["N"]] == [0.5] * 3
+    frames = sum(1 / (1 - state.stay) for state in load_model("table.model").topology.units["N"])
     assert frames == pytest.approx(7, abs=0.7)  # the table's phones last 5 to 9 frames
 
 
@@ -143,7 +143,7 @@ def test_one_bad_table_in_a_folder(decoded):
 
 
 def test_tables_and_audio_each_need_their_kind_of_model(cli):
-    assert "give that model with -m" in cli("decode test.ascii", status=1).stderr
+    assert "decode with that model" in cli("decode test.ascii", status=1).stderr
     assert "frame table" in cli("decode -m table.model samples", status=1).stderr
     assert "frame table" in cli("listen -m table.model -", status=1).stderr
 
