@@ -1,6 +1,6 @@
 """Home Assistant's sentence files, in YAML or JSON, as hassil parses them."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from asr.errors import InputError
 from asr.formats.text import StrPath
@@ -17,8 +17,11 @@ def parse_intents(text: str, source: StrPath) -> "Intents":
     except ImportError:
         cause = "Home Assistant's sentences need `pip install 'fsm-asr[home-assistant]'`"
         raise InputError(source, cause) from None
+    # Dates stay text, so that every slot can be printed as JSON.
+    loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
+    loader.add_constructor("tag:yaml.org,2002:timestamp", loader.construct_yaml_str)
     try:
-        document = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        document = yaml.load(text, loader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = f"is not YAML: {getattr(error, 'problem', error)}"

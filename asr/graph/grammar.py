@@ -26,6 +26,7 @@ from asr.graph.transducer import OTHER_SPEECH as OTHER_SPEECH
 
 BUILT_IN = ("one-word", "word-loop", "bigram")
 LARGEST_UNZIPPED = 300_000_000  # bytes
+_INTENTS = re.compile(r'^[ \t-]*(intents|sentences) *:|"intents" *:', re.MULTILINE)
 
 
 Refusal = Callable[[list[str]], str]
@@ -113,9 +114,7 @@ def _read(path: StrPath, lists: Lists) -> NGramModel | TextFst | Transducer:
         raise InputError(path, f"no such file; a grammar is {', '.join(BUILT_IN)} or a file")
     text = _unzip(path) if str(path).lower().endswith(".gz") else read_text(path)
     is_arpa = DATA_MARK.search(text)
-    if not is_arpa and re.search(
-        r'^[ \t-]*(intents|sentences) *:|"intents" *:', text, re.MULTILINE
-    ):
+    if not is_arpa and _INTENTS.search(text):
         from asr.formats.intents import parse_intents
 
         intents = parse_intents(text, path)  # first, as it says what to do if hassil is missing

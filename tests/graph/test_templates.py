@@ -130,6 +130,11 @@ def test_faults_are_named(grammar_of, text, message):
         grammar_of(text)
 
 
+def test_a_date_stays_text(grammar_of):
+    grammar = grammar_of("intents: {A: {data: [{sentences: [go], slots: {day: 2020-01-31}}]}}")
+    assert slots(grammar, "go") == {"day": "2020-01-31"}
+
+
 def test_a_list_that_nothing_uses(grammar_of):
     with pytest.raises(InputError, match=r"uses no list \{names\}"):
         grammar_of(one("call {name}"), names=["a"])
