@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from asr.acoustic.scorer import StoredScorer
+from asr.batches import positions
 from asr.learn.losses import log_softmax
 
 HESITATION = "UM"
@@ -32,9 +33,22 @@ class CtcScorer(StoredScorer):
 
     def batch_costs(self, features: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         outputs = (features @ self.weights + self.bias).reshape(2 * len(features), -1)
-        phones, spikes = np.hsplit(-log_softmax(outputs).reshape(len(features), -1), 2)
-        phones = self.phone_weight * phones
-        blanks, spiking = phones + (spikes[:, :1] + self.blank_cost), phones + spikes
+        phones, ctc = np.hsplit(-log_softmax(outputs).reshape(len(features), -1), 2)
+        blanks, spikes = (self.phone_weight * phones + own for own in self._ctc_costs(ctc, lengths))
         own = self.hesitation_columns
-        hesitation = np.minimum(blanks[:, own], spiking[:, own]).min(axis=1, keepdims=True)
-        return np.hstack([blanks, spiking[:, 1:], hesitation])
+        hesitation = np.minimum(blanks[:, own], spikes[:, own]).min(axis=1, keepdims=True)
+        return np.hstack([blanks, spikes[:, 1:], hesitation])
+
+    def _ctc_costs(self, ctc: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Those of a blank within each phone, and of its spike.
+
+        CTC was trained on every other frame. Between two of them, a phone that spikes in both
+        goes on spiking, since CTC counts it once; all else is blank.
+        """
+        blanks, spikes = np.repeat(ctc[:, :1] + self.blank_cost, ctc.shape[1], axis=1), ctc.copy()
+        between = np.flatnonzero(positions(lengths) % 2)
+        is_last = np.isin(between + 1, np.cumsum(lengths))
+        both = np.maximum(ctc[between - 1], ctc[np.where(is_last, between - 1, between + 1)])
+        spikes[between], blanks[between] = both, -np.log(1e-6 - np.expm1(-both))
+        blanks[between, 0] = 0
+        return blanks, spikes

@@ -86,12 +86,12 @@ class Examples:
         return Example(soxr.resample(samples, speed, 1, "LQ")[:size], words, timed)
 
     def distorted(self, samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        if rng.random() < 0.4:
+        if rng.random() < 0.35:
             samples = filtered(samples, room_response(rng), lambda bins: colour(bins, 3, rng))
         samples, size = samples / level(samples), len(samples)
-        for _ in range(rng.choice(3, p=[0.2, 0.6, 0.2])):
+        for _ in range(rng.choice(3, p=[0.25, 0.6, 0.15])):
             kind, noise = self.noises.draw(size, rng)
-            decibels = (7 if kind == "babble" else 0) + 34 * rng.random() ** 1.5
+            decibels = (7 if kind == "babble" else 1) + 34 * rng.random() ** 1.4
             samples += 10 ** (-decibels / 20) * noise
         if rng.random() < 0.08:  # someone talks far off
             other = filtered(self.spoken(size, rng).samples, room_response(rng), np.ones)

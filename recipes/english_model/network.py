@@ -1,7 +1,7 @@
 """The first blocks of Whisper base's encoder, under two outputs for every 20 ms.
 
-One output says which phone is under way, which gives good times. The other has one spike for each
-phone, as in CTC, so that a word costs evidence however short it is made.
+One output says which phone is under way, which gives good times. The other is trained with CTC, on
+every other frame. It has one spike for each phone, so a word costs evidence however short it is.
 """
 
 import torch

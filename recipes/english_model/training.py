@@ -16,7 +16,7 @@ from recipes.english_model.network import PhoneNetwork, pretrained
 BATCH_SECONDS = 32
 SECONDS, SHARES = (0.64, 1.04, 1.6, 2.8, 4.4, 6.4, 10.4), (0.05, 0.14, 0.15, 0.22, 0.22, 0.15, 0.07)
 RATE_OF_BLOCKS, RATE_OF_TOP, WARM_UP = 9e-5, 8e-4, 200
-PHONE_WEIGHT = 0.5  # of the loss on the phone under way, against that on the spikes
+PHONE_WEIGHT = 0.3  # of the loss on the phone under way, against that on the spikes
 REACH, OUT_OF_REACH = 1, 4.0  # a spike more frames than this from its phone costs so much more
 CHECKPOINT_STEPS = 250
 
@@ -37,9 +37,7 @@ class Batches(torch.utils.data.Dataset):
             spectra = log_mels(example.samples)
             mels.append(_masked(spectra[np.arange(count) * len(spectra) // count], rng))
             labels.append(example.frame_labels(count // 2))
-            # A blank follows every spike, as it must in the search graph.
-            tokens.append(np.zeros(2 * len(example.phones) + 1, np.int64))
-            tokens[-1][1::2] = example.phones[:, 0]
+            tokens.append(example.phones[:, 0])
         arrays = np.stack(mels), np.stack(labels), np.concatenate(tokens), [*map(len, tokens)]
         return tuple(map(torch.as_tensor, arrays))  # type: ignore[return-value]
 
@@ -55,15 +53,13 @@ def _masked(spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def spike_loss(spikes: Tensor, labels: Tensor, tokens: Tensor, counts: Tensor) -> Tensor:
-    """CTC, with each spike drawn into its own phone."""
+    """CTC on every other frame, with each spike drawn into its own phone."""
     present = one_hot(labels, len(PHONES)).float().transpose(1, 2)
     near = max_pool1d(present, 2 * REACH + 1, 1, REACH).transpose(1, 2)
     near[:, :, 0] = 1
-    scores = spikes - OUT_OF_REACH * (1 - near)
-    # Our blank is a token like the others, so PyTorch's own is made impossible.
-    scores = torch.cat([scores, torch.full_like(scores[:, :, :1], -100)], dim=2).transpose(0, 1)
+    scores = (spikes - OUT_OF_REACH * (1 - near))[:, ::2].transpose(0, 1)
     frames = torch.full_like(counts, len(scores))
-    losses = ctc_loss(scores, tokens, frames, counts, len(PHONES), "none", zero_infinity=True)
+    losses = ctc_loss(scores, tokens, frames, counts, reduction="none", zero_infinity=True)
     # PyTorch's gradient is that for scores which sum to one. This term takes the excess away.
     excess = scores.exp().sum(dim=(0, 2)) * (losses > 0)
     return (losses - excess + excess.detach()).sum() / labels.numel()
