@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from asr.errors import AsrError
+
 if TYPE_CHECKING:
     from asr.acoustic.frames import LabelledFrames
 
@@ -20,6 +22,10 @@ class ClassifierScorer:
 
     @classmethod
     def fit(cls, classifier: Any, data: "LabelledFrames") -> Self:
+        if not (hasattr(classifier, "fit") and hasattr(classifier, "predict_proba")):
+            cause = f"{type(classifier).__name__} needs the methods fit and predict_proba"
+            remedy = "scikit-learn's CalibratedClassifierCV gives probabilities to any classifier"
+            raise AsrError(f"{cause}; {remedy}")
         sizes = np.array([len(rows) for rows in data.rows])
         classifier.fit(
             data.features[np.concatenate(data.rows)], np.arange(len(sizes)).repeat(sizes)

@@ -47,9 +47,11 @@ def asr() -> None:
 
 
 def main() -> None:
-    # Cores are shared out by --jobs. BLAS reads these once, when numpy is imported.
-    for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        os.environ[name] = "1"
+    # Cores are shared out by --jobs. BLAS reads these once, when numpy is imported, and they
+    # would override the user's OMP_NUM_THREADS.
+    if "OMP_NUM_THREADS" not in os.environ:
+        for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+            os.environ.setdefault(name, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     gc.set_threshold(100_000)  # imports and results make many objects, and hardly any cycles

@@ -1,19 +1,30 @@
 """`asr listen`"""
 
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 import click
 
 from asr.cli import options
-from asr.errors import AsrError
+from asr.errors import AsrError, InputError
 
 if TYPE_CHECKING:
-    from asr.pipeline.results import Result
+    import numpy as np
 
-CHUNK_SECONDS, PARTIAL_SECONDS = 0.05, 0.25
+    from asr.frontend.pcm import PcmFormat
+    from asr.pipeline.results import Result
+    from asr.pipeline.stream import Stream
+
+PARTIAL_SECONDS = 0.25
+AUDIBLE = 0.01  # of full scale
+DOUBT_SECONDS = 10  # of raw input that is audible but gives no result, before its format is doubted
+# Those of asr.frontend.pcm, which `asr --help` should not have to load.
+ENCODINGS = "s16le s16be s24le s32le u8 s8 f32le f64le mulaw alaw"
+NOTICES = {"rejected": "Speech was heard but rejected.", "no-input": "No speech was heard."}
+
+Chunks = Generator[tuple["np.ndarray", int], None, None]  # samples and their rate
 
 
 @click.command()
@@ -21,6 +32,8 @@ CHUNK_SECONDS, PARTIAL_SECONDS = 0.05, 0.25
 @options.model
 @options.grammar
 @options.lexicon
+@click.option("--device", metavar="NAME", help="The microphone's number, or part of its name.")
+@click.option("--list-devices", is_flag=True, help="List the microphones, and stop.")
 @click.option(
     "--rate",
     type=click.IntRange(8_000, 192_000),
@@ -28,6 +41,17 @@ CHUNK_SECONDS, PARTIAL_SECONDS = 0.05, 0.25
     show_default=True,
     help="Samples a second.",
 )
+@click.option("--channels", type=click.IntRange(1, 256), default=1, show_default=True)
+@click.option(
+    "--encoding",
+    type=click.Choice(ENCODINGS.split(), case_sensitive=False),
+    default="s16le",
+    show_default=True,
+    help="Of raw input.",
+)
+@click.option("--pause", type=float, metavar="SECONDS", help="Silence that ends a whole sentence.")
+@click.option("--wait", type=float, metavar="SECONDS", help="Silence that ends an unfinished one.")
+@click.option("--timeout", type=float, metavar="SECONDS", help="Report this long without speech.")
 @options.form("text", "json", "ctm")
 @options.reject
 @options.threshold
@@ -36,71 +60,125 @@ def listen(
     model: str | None,
     grammar: str | None,
     lexicon: str | None,
+    device: str | None,
+    list_devices: bool,
     rate: int,
+    channels: int,
+    encoding: str,
     form: str,
     reject: bool,
     threshold: float | None,
+    **endpointing: float | None,
 ) -> None:
-    """Recognize the microphone, or raw PCM, as it arrives.
+    """Recognize the microphone, or standard input, as it arrives.
 
-    With `-`, standard input is 16-bit little-endian mono. On a terminal, the words so far are
-    shown while you speak.
+    With `-`, the input is a WAV stream, or raw PCM as --rate, --channels and --encoding say.
+    On a terminal, the words so far are shown while you speak.
     """
-    from asr.cli.printing import formatted
+    if list_devices:
+        return _list_devices()
+    if source and device:
+        raise click.UsageError("give either - or --device")
+    from asr.frontend.pcm import PcmFormat
     from asr.recognizer import Recognizer
 
-    stream = Recognizer.load(model, grammar, lexicon=lexicon).stream(
-        rate, reject=reject, threshold=threshold
-    )
-    live, frames = sys.stderr.isatty(), round(CHUNK_SECONDS * rate)
-
-    def show(results: "Iterable[Result]") -> None:
-        for result in results:
-            if live:
-                click.echo("\r\033[K", err=True, nl=False)
-            if result.status == "ok" or form == "json":
-                click.echo(formatted(result, form), nl=False)
-
-    with suppress(KeyboardInterrupt):
-        for number, chunk in enumerate(
-            _piped(rate, frames) if source else _microphone(rate, frames)
-        ):
-            show(stream.feed(chunk))
-            if live and number % round(PARTIAL_SECONDS / CHUNK_SECONDS) == 0:
-                guess = stream.partial()
-                click.echo(f"\r\033[K{guess.text[-70:] if guess else ''}", err=True, nl=False)
-    show(stream.finish())
-
-
-def _piped(rate: int, frames: int) -> Iterator[bytes]:
-    first = sys.stdin.buffer.read(2 * frames)
-    if first[:4] in (b"RIFF", b"fLaC", b"OggS", b"NIST"):
-        raise AsrError(
-            "standard input is an audio file, not raw PCM; use `asr decode`, or convert it: "
-            f"sox FILE -t raw -r {rate} -c 1 -b 16 -e signed -"
+    recognizer = Recognizer.load(model, grammar, lexicon=lexicon)
+    given = {name: seconds for name, seconds in endpointing.items() if seconds is not None}
+    display, wanted = Display(form), PcmFormat(rate, encoding, channels)
+    with closing(_piped(wanted, display) if source else _recorded(device, wanted)) as chunks:
+        _follow(
+            chunks,
+            lambda rate: recognizer.stream(rate, reject=reject, threshold=threshold, **given),
+            display,
         )
-    yield first
-    yield from iter(lambda: sys.stdin.buffer.read(2 * frames), b"")
 
 
-def _microphone(rate: int, frames: int) -> Iterator[bytes]:
-    from queue import SimpleQueue
+class Display:
+    """Results go to standard output, and all that is only for the speaker to standard error."""
 
+    def __init__(self, form: str) -> None:
+        self.form, self.is_live = form, sys.stderr.isatty()
+        self.doubt = ""  # about the input's format, until it is voiced or a result dispels it
+
+    def show(self, results: "Iterable[Result]") -> None:
+        from asr.cli.printing import formatted
+
+        for result in results:
+            self.guess("")
+            if result.status == "ok" or self.form == "json":
+                click.echo(formatted(result, self.form), nl=False)
+            if result.status == "ok":
+                self.doubt = ""
+            else:
+                self.warn(NOTICES.get(result.status, f"{result.reason}."))
+
+    def warn(self, message: str) -> None:
+        click.echo(f"{message} {self.doubt}".strip(), err=True)
+        self.doubt = ""
+
+    def guess(self, text: str) -> None:
+        if self.is_live:
+            click.echo(f"\r\033[K{text[-70:]}", err=True, nl=False)
+
+
+def _follow(chunks: Chunks, start: "Callable[[int], Stream]", display: Display) -> None:
+    stream, failure, since_guess, audible = None, None, 0.0, 0.0
+    unrecognized = "Sound was heard but rejected, as it does not seem to be speech."
     try:
-        import sounddevice
-    except (ImportError, OSError) as error:
-        remedy = "pip install 'fsm-asr[microphone]', and on Linux the PortAudio library"
-        raise AsrError(f"no microphone support ({error}); {remedy}") from None
-    chunks: SimpleQueue[bytes] = SimpleQueue()  # so that nothing is lost while we decode
-    try:
-        with sounddevice.RawInputStream(
-            rate,
-            frames,
-            channels=1,
-            dtype="int16",
-            callback=lambda data, *_: chunks.put(bytes(data)),
-        ):
-            click.echo("Listening; Ctrl-C stops.", err=True)
-            yield from iter(chunks.get, b"")
-    except sounddevice.PortAudioError as error:
-        raise AsrError(f"the microphone cannot be opened: {error}") from None
+        with suppress(KeyboardInterrupt):
+            for samples, rate in chunks:
+                stream = stream or start(rate)
+                display.show(stream.feed(samples))
+                since_guess += len(samples) / rate
+                if display.is_live and since_guess >= PARTIAL_SECONDS:
+                    display.guess(guess.text if (guess := stream.partial()) else "")
+                    since_guess = 0
+                if display.doubt and samples.std() > AUDIBLE:
+                    audible += len(samples) / rate
+                    if audible > DOUBT_SECONDS and not stream.partial():
+                        display.warn(unrecognized)
+    except AsrError as error:  # what was said before the input failed still counts
+        failure = error
+    display.show(stream.finish() if stream else [])
+    if failure:
+        raise failure
+    if display.doubt and audible:
+        display.warn(unrecognized)
+
+
+def _piped(wanted: "PcmFormat", display: Display) -> Chunks:
+    from asr.frontend.pcm import PcmDecoder
+
+    if sys.stdin is None:
+        raise InputError("standard input", "is closed")
+    decoder, has_begun = PcmDecoder(wanted, "standard input"), False
+    # read1 returns whatever has arrived, and does not wait for a full block.
+    while chunk := sys.stdin.buffer.read1(1 << 14):  # type: ignore[union-attr]
+        if len(samples := decoder.feed(chunk)):
+            if not has_begun and decoder.format is wanted:
+                display.doubt = (
+                    f"The input was read as {wanted.rate} Hz, {wanted.encoding}, "
+                    f"{wanted.channels} channel(s). If that rate or sample format is wrong, "
+                    "set --rate, --encoding and --channels."
+                )
+            has_begun = True
+            yield samples, decoder.format.rate
+
+
+def _recorded(device: str | None, wanted: "PcmFormat") -> Chunks:
+    from asr.frontend.microphone import Microphone
+
+    with Microphone(device, wanted.rate, wanted.channels) as microphone:
+        click.echo(f"Listening to {microphone.device.name}; Ctrl-C stops.", err=True)
+        for samples in microphone:
+            yield samples, microphone.rate
+
+
+def _list_devices() -> None:
+    from asr.frontend.microphone import input_devices
+
+    for device in (devices := input_devices()):
+        default = "\tdefault" * device.is_default
+        click.echo(f"{device.number}\t{device.name}\t{device.rate} Hz{default}")
+    if not devices:
+        click.echo("No microphone was found.", err=True)

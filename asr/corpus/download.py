@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
+import time
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -104,11 +105,16 @@ def _install(source: Source, folder: Path) -> None:
     """The folder appears only when it is whole and checked."""
     import pooch
 
-    pooch.get_logger().setLevel("WARNING")
+    for left in folder.parent.glob(".partial-*"):  # by a download that was killed
+        if time.time() - left.stat().st_mtime > 24 * 3600:
+            shutil.rmtree(left, ignore_errors=True)
+    log = pooch.get_logger()
+    level = log.level
     print(f"Downloading {source.credit}", file=sys.stderr)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=make_folder(folder.parent)) as work:
         unpacked = make_folder(Path(work) / folder.name)
         try:
+            log.setLevel("WARNING")
             file = pooch.retrieve(
                 source.url, source.file_sha256, "download", work, progressbar=sys.stderr.isatty()
             )
@@ -120,3 +126,5 @@ def _install(source: Source, folder: Path) -> None:
         except (OSError, ValueError, zipfile.BadZipFile) as error:
             remedy = f"try again, or set ASR_CORPORA to a folder that holds {folder.name}/"
             raise AsrError(f"cannot fetch {source.url}: {error}\n{remedy}") from None
+        finally:
+            log.setLevel(level)

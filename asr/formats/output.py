@@ -1,8 +1,12 @@
 """Writing files so that a failure never damages what was there."""
 
 import os
+import re
+import sys
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
@@ -23,8 +27,10 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
             return
         target = Path(os.path.realpath(path))
         partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+        _tidy_once(target.parent)
         try:
             with open(partial, "wb") as file:
+                _lock(file)
                 yield file
             if target.exists():
                 partial.chmod(target.stat().st_mode)
@@ -62,6 +68,7 @@ def make_folder(path: StrPath) -> Path:
     try:
         Path(path).mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=path).close()
+        _remove_abandoned(Path(path))
     except OSError as error:
         raise InputError(path, f"cannot be written: {error.strerror}") from None
     return Path(path)
@@ -95,3 +102,41 @@ def file_for_id(folder: StrPath, utterance_id: str, suffix: str) -> Path:
 
         name = f"{hashlib.sha256(name.encode()).hexdigest()[:16]}-{name[-40:]}"
     return Path(folder) / (name + suffix)
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """A process that is killed while it writes cannot remove its own partial file."""
+    names: list[str] = []
+    with suppress(OSError):
+        names = os.listdir(folder)
+    for name in names:
+        if found := re.fullmatch(r"\..+\.(\d{1,9})\.partial", name):
+            with suppress(OSError):
+                if _is_abandoned(folder / name, int(found[1])):
+                    (folder / name).unlink()
+
+
+_tidy_once = lru_cache(maxsize=256)(_remove_abandoned)
+
+
+def _is_abandoned(partial: Path, writer: int) -> bool:
+    if not partial.is_file():
+        return False
+    if sys.platform == "win32":  # there, a file that is still open cannot be removed
+        return time.time() - partial.stat().st_mtime > 60
+    with suppress(ProcessLookupError):
+        os.kill(writer, 0)  # only asks whether it runs
+        return False
+    with open(partial, "rb") as file:  # the writer may be in another container or machine
+        return _lock(file, shared=True)
+
+
+def _lock(file: BinaryIO, shared: bool = False) -> bool:
+    """Until the file is closed. False if another process holds it, or there are no locks."""
+    if sys.platform != "win32":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+            return True
+    return False

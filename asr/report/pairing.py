@@ -179,5 +179,5 @@ def _check_shared(
 ) -> None:
     if refs and hyps and not ids:
         examples = f"its first is {next(iter(hyps))!r}, and the reference's is {next(iter(refs))!r}"
-        advice = "; if there are no ids, add --no-ids" if "lines" in (ref.form, hyp.form) else ""
+        advice = "; does each line begin with one?" if "lines" in (ref.form, hyp.form) else ""
         raise InputError(hyp.path, f"shares no id with {ref.path}: {examples}{advice}")

@@ -86,7 +86,7 @@ def test_ids_can_be_stated():
     [
         ("go left\ngo right\nstop now\n", "go left\nplease stop\n", "line for line"),
         ("u1 go\tleft\nu2\tstop\n", "u1 go left\nu2 stop\n", "ref:1: .*tab"),
-        ("u1 go left\nu2 stop\n", "go left\nstop\n", "no id.*--no-ids"),
+        ("u1 go left\nu2 stop\n", "go left\nstop\n", "no id.*each line"),
     ],
 )
 def test_what_cannot_be_paired_is_refused(ref, hyp, cause):

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import logging
 import tarfile
 import threading
 import zipfile
@@ -69,6 +70,15 @@ def test_a_corpus_is_downloaded_once_and_checked_by_content(tmp_path, serve):
     serve("fsdd", zipped(files), wav_sha256=sha256(b"AB"))
     assert download.fetch("fsdd") == download.fetch("fsdd") == tmp_path / "cache/fsdd"
     assert files_in(tmp_path) == [f"cache/fsdd/recordings/{digit}_a_0.wav" for digit in "01"]
+
+
+def test_the_hosts_log_level_is_left_as_it_was(serve):
+    import pooch
+
+    serve("fsdd", zipped({"r/recordings/0_a_0.wav": "A"}), wav_sha256=sha256(b"A"))
+    pooch.get_logger().setLevel("INFO")
+    download.fetch("fsdd")
+    assert pooch.get_logger().level == logging.INFO
 
 
 def test_a_local_copy_comes_first(tmp_path, monkeypatch):

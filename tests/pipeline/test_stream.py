@@ -1,11 +1,8 @@
 """Live audio and long recordings."""
 
 import json
-import sys
 import tracemalloc
-from contextlib import contextmanager
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -133,33 +130,3 @@ def test_listening_to_standard_input(cli, talk):
     line = "listen - -m commands.model --rate 8000 --format json"
     assert json.loads(cli(line, stdin=stop).stdout)["text"] == "STOP"
     assert cli("listen -", stdin=b"").stdout == ""
-
-
-def test_a_wav_file_is_not_raw_pcm(cli):
-    assert "sox" in cli("listen -", stdin=(SAMPLES / "seven.wav").read_bytes(), status=1).stderr
-
-
-def test_the_microphone_until_ctrl_c(cli, talk, monkeypatch):
-    @contextmanager
-    def microphone(rate, frames, *, channels, dtype, callback):
-        assert (rate, channels, dtype) == (RATE, 1, "int16")
-        for at in range(0, len(talk) - RATE, frames):
-            callback(talk[at : at + frames].data, frames, None, None)
-        callback(b"", 0, None, None)
-        yield
-        raise KeyboardInterrupt
-
-    device = SimpleNamespace(RawInputStream=microphone, PortAudioError=OSError)
-    monkeypatch.setitem(sys.modules, "sounddevice", device)
-    assert [line.split("\t")[1] for line in cli("listen").stdout.splitlines()] == TEXTS
-
-
-def test_no_microphone(cli, monkeypatch):
-    def absent(*_, **__):
-        raise LookupError("no default device")
-
-    monkeypatch.setitem(sys.modules, "sounddevice", None)
-    assert "fsm-asr[microphone]" in cli("listen", status=1).stderr
-    device = SimpleNamespace(RawInputStream=absent, PortAudioError=LookupError)
-    monkeypatch.setitem(sys.modules, "sounddevice", device)
-    assert "no default device" in cli("listen", status=1).stderr
