@@ -171,14 +171,14 @@ class Recognizer:
         from asr.frontend.audio import audio_info
         from asr.pipeline.scoring import check_rate
         from asr.training.adaptation import adapt_model
-        from asr.training.recordings import read_recordings
+        from asr.training.recordings import audio_front_end, read_recordings
 
         utterances = of_kind(_inputs(data), Utterance, "adaptation needs audio with transcripts")
         check_transcripts(utterances)
         self.vocabulary.check(word for utterance in utterances for word in utterance.words or ())
         for path in {utterance.path for utterance in utterances}:
             check_rate(self.model, audio_info(path).rate, path)
-        recordings = read_recordings(utterances, self.model.rate, Workers())
+        recordings = read_recordings(utterances, audio_front_end(self.model), Workers())
         model = adapt_model(self.vocabulary, recordings, Options(seed, threads=Workers(None).cores))
         adapted = copy(self)
         adapted.vocabulary = replace(self.vocabulary, model=model)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, ClassVar, Protocol
+from typing import TYPE_CHECKING, ClassVar, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
     import numpy as np
@@ -40,6 +40,29 @@ class FrontEnd(Protocol):
 
     def example(self) -> "np.ndarray":
         """A short input, with which to check a model. Raises ValueError if a setting is unsound."""
+
+
+@runtime_checkable
+class AudioFrontEnd(FrontEnd, Protocol):
+    """One that works in two steps, so that training can distort the spectra in between."""
+
+    @property
+    def rate(self) -> int: ...
+
+    @property
+    def stack(self) -> int:
+        """This many spectra make one frame for the scorer."""
+
+    @property
+    def band_edges(self) -> "np.ndarray":
+        """In hertz; band `b` peaks at edge `b + 1`."""
+
+    def spectra(self, recordings: Sequence["np.ndarray"]) -> tuple["np.ndarray", "np.ndarray"]:
+        """Mel power spectra, every 10 ms, and their lengths."""
+
+    def features(
+        self, frames: "np.ndarray", lengths: "np.ndarray"
+    ) -> tuple["np.ndarray", "np.ndarray"]: ...
 
 
 def front_end_class(name: str) -> type[FrontEnd]:

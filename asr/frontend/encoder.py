@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from asr.batches import split, windows
-from asr.frontend.mels import HOP, RATE, log_mels
+from asr.frontend.mels import HOP, RATE, band_edges, mel_powers, scaled_logs
 from asr.frontend.spectra import TELEPHONE_RATE
 
 # The network's outputs, and how many spectra make a frame of each. The last is trained to tell
@@ -23,7 +23,8 @@ LEVEL_SECONDS = 40  # a longer recording has its level set window by window
 @dataclass(frozen=True, eq=False)
 class EncoderFrontEnd:
     network: np.ndarray  # the bytes of an ONNX model
-    outputs: Sequence[str] = ("phones",)  # side by side, at the frame rate of the finest
+    outputs: Sequence[str] = ("phones",)  # side by side, at the frame rate of the coarsest
+    highest_hertz: int = RATE // 2  # a scorer that learned from narrow-band audio hears no more
     name: ClassVar[str] = "encoder"
     whole_seconds: ClassVar[float] = 2.5
     rate = RATE
@@ -36,47 +37,55 @@ class EncoderFrontEnd:
 
     @property
     def frame_seconds(self) -> float:
-        return self._step * HOP / RATE
+        return self.stack * HOP / RATE
 
     @property
     def description(self) -> str:
         return f"audio, through the encoder ({', '.join(self.outputs)})"
 
+    @property
+    def stack(self) -> int:
+        """This many spectra make one frame for the scorer."""
+        return max(OUTPUTS[name] for name in self.outputs)
+
+    @property
+    def band_edges(self) -> np.ndarray:
+        return band_edges()
+
     def extract(self, inputs: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        return self.features(*self.spectra(inputs))
+
+    def spectra(self, recordings: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """Mel power spectra, every 10 ms, and their lengths."""
+        return _joined([mel_powers(samples) for samples in recordings])
+
+    def features(self, frames: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Features and their lengths, from `spectra`."""
+        heard = band_edges()[1:-1] < self.highest_hertz
         # One at a time: 8-bit activations share a scale, so a batch would change its members.
-        parts = [self._encode(samples) for samples in inputs]
-        return np.concatenate(parts), np.array([len(part) for part in parts])
+        return _joined([self._encode(heard * powers) for powers in split(frames, lengths)])
 
     def example(self) -> np.ndarray:
         return np.zeros(1, np.float32)
 
-    def _encode(self, samples: np.ndarray) -> np.ndarray:
-        size = COARSEST * HOP
-        coarse = max(-(-len(samples) // size), 1)
+    def _encode(self, powers: np.ndarray) -> np.ndarray:
+        coarse = -(-len(powers) // COARSEST)
         if coarse <= WINDOW + 2 * MARGIN:
-            features = self._run(log_mels(samples))
+            features = self._run(scaled_logs(powers))
         else:
-            whole = log_mels(samples) if len(samples) <= LEVEL_SECONDS * RATE else None
+            whole = scaled_logs(powers) if len(powers) * HOP <= LEVEL_SECONDS * RATE else None
             rows, sizes, kept = windows(np.array([coarse]), WINDOW, MARGIN)
             parts = []
             for own, inner in zip(split(rows, sizes), split(kept, sizes), strict=True):
-                first, end = own[0], own[-1] + 1
-                if whole is None:
-                    mels = log_mels(samples[size * first : size * end])
-                else:
-                    mels = whole[COARSEST * first : COARSEST * end]
-                parts.append(self._run(mels)[inner.repeat(COARSEST // self._step)])
+                part = slice(COARSEST * own[0], COARSEST * (own[-1] + 1))
+                mels = scaled_logs(powers[part]) if whole is None else whole[part]
+                parts.append(self._run(mels)[inner.repeat(COARSEST // self.stack)])
             features = np.concatenate(parts)
-        return features[: max(-(-len(samples) // (self._step * HOP)), 1)]
+        return features[: -(-len(powers) // self.stack)]
 
     def _run(self, mels: np.ndarray) -> np.ndarray:
         found = self._session.run(self.outputs, {"mels": mels})
-        copies = (OUTPUTS[name] // self._step for name in self.outputs)
-        return np.hstack([part.repeat(n, axis=0) for part, n in zip(found, copies, strict=True)])
-
-    @property
-    def _step(self) -> int:
-        return min(OUTPUTS[name] for name in self.outputs)
+        return np.hstack([part.reshape(len(mels) // self.stack, -1) for part in found])
 
     @cached_property
     def _session(self) -> Any:
@@ -93,3 +102,7 @@ class EncoderFrontEnd:
             )
         except Exception as error:  # onnxruntime's errors have no base class of their own
             raise ValueError(f"its encoder cannot be loaded: {error}") from None
+
+
+def _joined(parts: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    return np.concatenate(parts), np.array([len(part) for part in parts])

@@ -114,7 +114,7 @@ def stacked_rows(lengths: np.ndarray, stack: int) -> tuple[np.ndarray, np.ndarra
 
 
 def mean_power(spectra: np.ndarray) -> np.ndarray:
-    return spectra @ np.full(BANDS, 1 / BANDS, np.float32) + 1e-20
+    return spectra @ np.full(spectra.shape[1], 1 / spectra.shape[1], np.float32) + 1e-20
 
 
 def speech_weights(power: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -139,9 +139,9 @@ def log_spectra(
     return logs, np.array(sums) / speech[:, None], speech
 
 
-def cosine_transform(count: int) -> np.ndarray:
-    """The orthonormal DCT-II that turns log bands into cepstra, (BANDS, count)."""
-    matrix = np.cos(np.pi / BANDS * np.outer(np.arange(BANDS) + 0.5, np.arange(count)))
+def cosine_transform(count: int, bands: int = BANDS) -> np.ndarray:
+    """The orthonormal DCT-II that turns log bands into cepstra, (bands, count)."""
+    matrix = np.cos(np.pi / bands * np.outer(np.arange(bands) + 0.5, np.arange(count)))
     return (matrix / np.linalg.norm(matrix, axis=0)).astype(np.float32)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from asr.acoustic.scorer import Options, StoredScorer
 from asr.errors import AsrError
 from asr.formats.lexicon import GARBAGE
+from asr.frontend import AudioFrontEnd
 from asr.frontend.spectra import SpectralFrontEnd
 from asr.models.model import Model
 from asr.models.vocabulary import Vocabulary
@@ -40,8 +41,10 @@ def adapt_model(vocabulary: Vocabulary, recordings: Sequence[Recording], options
     return replace(model, scorer=scorer.adapted(data, options), card=card)
 
 
-def _with_channel(front_end: SpectralFrontEnd, recordings: Sequence[Recording]) -> SpectralFrontEnd:
+def _with_channel(front_end: AudioFrontEnd, recordings: Sequence[Recording]) -> AudioFrontEnd:
     """Several utterances tell the microphone and voice from the words better than one does."""
+    if not isinstance(front_end, SpectralFrontEnd):
+        return front_end
     difference = np.subtract(usual_spectrum(recordings), front_end.usual_spectrum)
     words = sum(len(recording.words) for recording in recordings)
     channel = (difference - difference.mean()) * words / (words + 3)

@@ -13,6 +13,7 @@ from asr.acoustic.scorer import Scorer
 from asr.corpus import Utterance
 from asr.errors import AsrError
 from asr.formats.lexicon import GARBAGE, SILENCE, Lexicon
+from asr.frontend import AudioFrontEnd
 from asr.frontend.spectra import HOP_SECONDS, SpectralFrontEnd, stacked_rows
 from asr.models.model import Model
 from asr.models.vocabulary import Vocabulary
@@ -51,7 +52,7 @@ class LabelledCorpus:
         _check_words(utterances, plan.lexicon)
         own_rate = common_rate(utterances)  # which also refuses audio of too low a rate
         rate, defaults = plan.rate or own_rate, plan.defaults
-        recordings = read_recordings(utterances, rate, plan.workers)
+        recordings = read_recordings(utterances, SpectralFrontEnd(rate), plan.workers)
         augmentation = plan.augmentation or AugmentationConfig(
             _augmentation_strength(recordings), have_few_speakers(recordings)
         )
@@ -131,7 +132,7 @@ def labelled_frames(
     targets: Sequence[np.ndarray],
     labels: Sequence[str],
     backoff: np.ndarray | None,
-    front_end: SpectralFrontEnd,
+    front_end: AudioFrontEnd,
     augmentation: AugmentationConfig | None,
 ) -> LabelledFrames:
     """`targets` has a label for every 10 ms of each recording."""

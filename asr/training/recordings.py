@@ -9,8 +9,9 @@ import numpy as np
 from asr.corpus import Utterance
 from asr.corpus.audio import read_utterance
 from asr.errors import AsrError, InputError
+from asr.frontend import AudioFrontEnd
 from asr.frontend.audio import audio_info
-from asr.frontend.spectra import SpectralFrontEnd, log_spectra
+from asr.frontend.spectra import log_spectra
 from asr.models.model import Model
 from asr.parallel import Workers, shards_of
 from asr.progress import progress
@@ -29,8 +30,8 @@ class Recording:
     speaker: str | None
 
 
-def audio_front_end(model: Model) -> SpectralFrontEnd:
-    if not isinstance(model.front_end, SpectralFrontEnd):
+def audio_front_end(model: Model) -> AudioFrontEnd:
+    if not isinstance(model.front_end, AudioFrontEnd):
         raise AsrError("this job needs a model that was trained on audio")
     return model.front_end
 
@@ -58,12 +59,12 @@ def common_rate(utterances: Sequence[Utterance]) -> int:
 
 
 def read_recordings(
-    utterances: Sequence[Utterance], rate: int, workers: Workers
+    utterances: Sequence[Utterance], front_end: AudioFrontEnd, workers: Workers
 ) -> list[Recording]:
     untranscribed = [utterance.id for utterance in utterances if utterance.words is None]
     refuse(untranscribed, "these recordings have no transcript")
     shards = shards_of(utterances)
-    done = progress(workers.map(partial(_read, rate), shards), "Reading audio", len(shards))
+    done = progress(workers.map(partial(_read, front_end), shards), "Reading audio", len(shards))
     read = [item for shard in done for item in shard]
     refuse(
         [item for item in read if isinstance(item, InputError)], "some recordings cannot be used"
@@ -71,11 +72,13 @@ def read_recordings(
     return [item for item in read if isinstance(item, Recording)]
 
 
-def _read(rate: int, utterances: Sequence[Utterance]) -> list[Recording | InputError]:
-    front_end, read = SpectralFrontEnd(rate), list[Recording | InputError]()
+def _read(
+    front_end: AudioFrontEnd, utterances: Sequence[Utterance]
+) -> list[Recording | InputError]:
+    read = list[Recording | InputError]()
     for u in utterances:
         try:
-            samples, _ = read_utterance(u, rate, LONGEST_SECONDS)
+            samples, _ = read_utterance(u, front_end.rate, LONGEST_SECONDS)
             read.append(Recording(u.id, front_end.spectra([samples])[0], u.words or (), u.speaker))
         except InputError as error:
             read.append(error)
@@ -94,7 +97,7 @@ def in_shards(recordings: Sequence[Recording]) -> list[Sequence[Recording]]:
 
 
 def features_of(
-    recordings: Sequence[Recording], front_end: SpectralFrontEnd
+    recordings: Sequence[Recording], front_end: AudioFrontEnd
 ) -> tuple[np.ndarray, np.ndarray]:
     parts = [front_end.features(*packed(shard)) for shard in in_shards(recordings)]
     return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])

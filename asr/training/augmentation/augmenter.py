@@ -5,7 +5,8 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from asr.frontend.spectra import SpectralFrontEnd, mean_power, stacked_rows
+from asr.frontend import AudioFrontEnd
+from asr.frontend.spectra import mean_power, stacked_rows
 from asr.training.augmentation.backgrounds import Backgrounds, Example
 from asr.training.augmentation.distortion import (
     AugmentationConfig,
@@ -33,7 +34,7 @@ class Augmenter:
         self,
         recordings: Sequence[Recording],
         targets: Sequence[np.ndarray],
-        front_end: SpectralFrontEnd,
+        front_end: AudioFrontEnd,
         silence: int,
         garbage: int,
         augmentation: AugmentationConfig,

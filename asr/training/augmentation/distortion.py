@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asr.frontend.spectra import BANDS, SpectralFrontEnd, cosine_transform, mean_power
+from asr.frontend import AudioFrontEnd
+from asr.frontend.spectra import cosine_transform, mean_power
 
+VOICES = 500
 WARP, WARP_BEND = 0.15, 0.04  # log frequency ratios: for the whole spectrum, and band by band
 PITCH, ENVELOPE_CEPSTRA = 0.3, 16  # a further log ratio, for the detail beyond these cepstra
 CHANNEL = 0.3  # the spread of the microphone's log gain
@@ -14,7 +16,6 @@ NOISE_DECIBELS = (18, 65)  # below the loudest frame
 REVERBERATION_CHANCE, NOISE_CHANCE, NARROW_BAND_CHANCE = 0.1, 0.35, 0.06
 STRESS = 1.1  # the spread of the log gain within a word
 CLARITY, COMPRESSION = 0.5, 0.4  # the most change in contrast: of formants, and of loudness
-_FORMANTS = cosine_transform(ENVELOPE_CEPSTRA)[:, 3:] @ cosine_transform(ENVELOPE_CEPSTRA)[:, 3:].T
 
 
 class AugmentationConfig(NamedTuple):
@@ -28,11 +29,16 @@ class AugmentationConfig(NamedTuple):
 class Distorter:
     """Leaves the words and their times alone."""
 
-    def __init__(self, front_end: SpectralFrontEnd, augmentation: AugmentationConfig) -> None:
+    def __init__(self, front_end: AudioFrontEnd, augmentation: AugmentationConfig) -> None:
         self.strength, self.speaking_styles = augmentation.strength, augmentation.speaking_styles
         self.peaks = front_end.band_edges[1:-1]
-        self.warps, self.hiss = _voices_and_hiss(front_end.rate)
-        self.ripples = cosine_transform(9).T[1:] * (BANDS / 2 / np.arange(1, 9)[:, None]) ** 0.5
+        bands, rng = len(self.peaks), np.random.default_rng(0)
+        self.warps = np.stack([_voice(self.peaks, rng) for _ in range(VOICES)])
+        hiss, _ = front_end.spectra([rng.standard_normal(20 * front_end.rate, np.float32)])
+        self.hiss = hiss / hiss.mean(axis=0)
+        self.ripples = (
+            cosine_transform(9, bands).T[1:] * (bands / 2 / np.arange(1, 9)[:, None]) ** 0.5
+        )
 
     def __call__(self, spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if self.speaking_styles:
@@ -65,26 +71,27 @@ class Distorter:
 
 
 @cache
-def _voices_and_hiss(rate: int) -> tuple[np.ndarray, np.ndarray]:
-    front_end, rng = SpectralFrontEnd(rate), np.random.default_rng(0)
-    voices = np.stack([_voice(front_end.band_edges[1:-1], rng) for _ in range(500)])
-    hiss, _ = front_end.spectra([rng.standard_normal(20 * rate, np.float32)])
-    return voices, hiss / hiss.mean(axis=0)
+def cepstral_filter(first: int, end: int, bands: int) -> np.ndarray:
+    """The matrix that keeps only these cepstra of a log spectrum."""
+    kept = cosine_transform(end, bands)[:, first:]
+    return kept @ kept.T
 
 
 def _voice(peaks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A matrix that moves a log spectrum's formants, and apart from them its harmonics."""
-    ratio = np.exp(rng.uniform(-WARP, WARP) + WARP_BEND * random_curve(BANDS, 10, rng))
-    fine = cosine_transform(BANDS)[:, ENVELOPE_CEPSTRA:]
-    harmonics = fine @ fine.T * np.clip((1400 - peaks) / 600, 0, 1)
+    bands = len(peaks)
+    ratio = np.exp(rng.uniform(-WARP, WARP) + WARP_BEND * random_curve(bands, bands / 4, rng))
+    harmonics = cepstral_filter(ENVELOPE_CEPSTRA, bands, bands) * np.clip(
+        (1400 - peaks) / 600, 0, 1
+    )
     pitch = rng.uniform(0.5, 1.3) * _warp(peaks, ratio * np.exp(rng.uniform(-PITCH, PITCH)))
-    return ((np.eye(BANDS) - harmonics) @ _warp(peaks, ratio) + harmonics @ pitch).astype("f4")
+    return ((np.eye(bands) - harmonics) @ _warp(peaks, ratio) + harmonics @ pitch).astype("f4")
 
 
 def _warp(peaks: np.ndarray, ratio: np.ndarray) -> np.ndarray:
     """Cubic interpolation between bands."""
-    places = np.interp(peaks * ratio, peaks, np.arange(BANDS))
-    far = np.abs(np.arange(BANDS)[:, None] - places)
+    places = np.interp(peaks * ratio, peaks, np.arange(len(peaks)))
+    far = np.abs(np.arange(len(peaks))[:, None] - places)
     inner, outer = (1.5 * far - 2.5) * far**2 + 1, -0.5 * (far - 1) * (far - 2) ** 2
     kernel = np.select([far < 1, far < 2], [inner, outer])
     return (kernel / kernel.sum(axis=0)).astype(np.float32)
@@ -105,9 +112,11 @@ def _in_another_style(spectra: np.ndarray, rng: np.random.Generator) -> np.ndarr
     """Clearer or more mumbled, stressed elsewhere, and with its weak sounds louder or fainter."""
     logs = relative_logs(spectra)
     spoken = np.clip(1 + _loudness(logs) / 12, 0, 1)
-    logs += rng.uniform(-CLARITY, CLARITY) * (logs @ _FORMANTS)
+    logs += rng.uniform(-CLARITY, CLARITY) * (
+        logs @ cepstral_filter(3, ENVELOPE_CEPSTRA, logs.shape[1])
+    )
     gain, tilt = (random_curve(len(logs), 10, rng)[:, None] for _ in range(2))
-    logs += STRESS * spoken * (gain + tilt * np.linspace(-0.5, 0.5, BANDS))
+    logs += STRESS * spoken * (gain + tilt * np.linspace(-0.5, 0.5, logs.shape[1]))
     logs += rng.uniform(-COMPRESSION, COMPRESSION) * np.maximum(_loudness(logs), -8)
     return np.exp(logs)
 

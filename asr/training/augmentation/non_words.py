@@ -8,13 +8,11 @@ from functools import reduce
 
 import numpy as np
 
-from asr.frontend.spectra import BANDS, cosine_transform
-from asr.training.augmentation.distortion import ENVELOPE_CEPSTRA
+from asr.training.augmentation.distortion import ENVELOPE_CEPSTRA, cepstral_filter
 
 FADE = 3  # frames in which one scrap turns into the next; a sharp join would give them away
 SHORTEST_SOURCE, LONGEST_WORD = 4 * FADE, 60  # frames
 BENT_SHARE, DRAWL_SHARE = 0.12, 0.1
-_ENVELOPE = cosine_transform(ENVELOPE_CEPSTRA) @ cosine_transform(ENVELOPE_CEPSTRA).T
 
 
 def non_word(speeches: Sequence[np.ndarray], rng: np.random.Generator) -> np.ndarray:
@@ -52,10 +50,10 @@ def _bent(word: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """With other vowels: the first two formants move by several bands, each its own way."""
     first = rng.choice([-1, 1]) * rng.uniform(2, 4)
     second = rng.choice([-1, -1, 1]) * np.sign(first) * rng.uniform(3, 6)
-    bands = np.arange(BANDS)
-    places = bands + np.interp(bands, [0, 8, 14, 24, 32], [0, first, 0, second, 0])
+    bands, unit = np.arange(word.shape[1]), word.shape[1] / 40  # the numbers are for 40 bands
+    places = bands + unit * np.interp(bands / unit, [0, 8, 14, 24, 32], [0, first, 0, second, 0])
     moved = np.maximum(1 - np.abs(bands[:, None] - places), 0, dtype=np.float32)
-    envelope = word @ _ENVELOPE
+    envelope = word @ cepstral_filter(0, ENVELOPE_CEPSTRA, len(bands))
     return word - envelope + envelope @ moved
 
 
