@@ -25,8 +25,10 @@ class IdLines(NamedTuple):
 
 
 def parse_id_lines(lines: Lines, path: StrPath) -> IdLines:
-    text = _as_text(lines)
-    if (table := parse_table(text, _rate_header)).header:
+    table = parse_table(_as_text(lines), _rate_header)
+    if table.header and table.separator == SPACE and len(table.header.cells) > 2:
+        table = table._replace(header=None)  # a sentence with words such as `file` and `text`
+    if table.header:
         columns = _columns(table.header.cells)
         if columns != (0, 1) or len(table.header.cells) > 2:
             return IdLines(_by_heading(table, *columns), True)
@@ -93,7 +95,7 @@ def _look_like_ids(lines: Lines, rows: list[tuple[int, list[str]]], separator: s
     """Whether the lines begin with something that a sentence would hardly begin with."""
     names, text = [cells[0] for _, cells in rows], " ".join(" ".join(c[1:]) for _, c in rows)
     if not text.strip():  # single words, or sentences in a script without spaces
-        return all(name.isascii() and (is_audio(name) or _is_code(name)) for name in names)
+        return all(map(is_audio, names))
     if separator != SPACE and not any(f"{separator} " in line for _, line in lines[:1]):
         return True
     if all(map(str.isdecimal, names)) and text.replace(" ", "").isdigit():
@@ -104,10 +106,6 @@ def _look_like_ids(lines: Lines, rows: list[tuple[int, list[str]]], separator: s
     is_distinct = len(set(names)) == len(names)
     like_ids = [n for n in names if _LIKE_AN_ID.fullmatch(n) and (is_distinct or len(n) > 1)]
     return 2 * len(like_ids) > len(names) or len(like_ids) == len(names) or _are_letters(names)
-
-
-def _is_code(name: str) -> bool:
-    return len(name) == 1 or bool(re.search(r"[^\W\d].*\d|\d.*[^\W\d]|_", name))
 
 
 def _are_letters(names: list[str]) -> bool:

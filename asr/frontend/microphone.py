@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from asr.errors import AsrError
-from asr.frontend.pcm import PcmFormat, decode_pcm
+from asr.frontend.pcm import decode_pcm
 from asr.frontend.samples import RunningMix, to_float
 
 CHUNK_SECONDS = 0.05
@@ -91,7 +91,6 @@ class Microphone:
             self._stream.start()
         except _sounddevice().PortAudioError as error:
             raise AsrError(f"the microphone {self.device.name} cannot start: {error}") from None
-        form = PcmFormat(self.rate, "s16le", self._channels)
         mix, quiet_until, elapsed = RunningMix(self._channels, self.rate), 0.0, 0.0
         while True:
             try:
@@ -104,7 +103,7 @@ class Microphone:
                 self._overflowed, quiet_until = False, elapsed + 10
                 message = "Input overflow: some audio was lost, because the machine is too busy."
                 logging.getLogger("asr").warning(message)
-            yield mix(to_float(decode_pcm(data, form)))
+            yield mix(to_float(decode_pcm(data, "s16le", self._channels)))
 
     def _receive(self, data: Any, frames: int, time: Any, status: Any) -> None:
         """Runs on PortAudio's thread, which must never wait."""

@@ -38,17 +38,17 @@ class PcmFormat(NamedTuple):
         return ENCODINGS[self.encoding].itemsize * self.channels
 
 
-def decode_pcm(data: bytes, form: PcmFormat) -> np.ndarray:
+def decode_pcm(data: bytes | memoryview, encoding: str, channels: int) -> np.ndarray:
     """Whole frames as (T, channels): floats, or integers that use their type's range."""
-    if form.encoding == "s24le":
+    if encoding == "s24le":
         padded = np.zeros((len(data) // 3, 4), np.uint8)
         padded[:, 1:] = np.frombuffer(data, np.uint8).reshape(-1, 3)
         samples = padded.view("<i4")
     else:
-        samples = np.frombuffer(data, ENCODINGS[form.encoding])
-    if form.encoding in ("mulaw", "alaw"):
-        samples = _g711_levels(form.encoding)[samples]
-    return samples.reshape(-1, form.channels)
+        samples = np.frombuffer(data, ENCODINGS[encoding])
+    if encoding in ("mulaw", "alaw"):
+        samples = _g711_levels(encoding)[samples]
+    return samples.reshape(-1, channels)
 
 
 @cache
@@ -131,7 +131,7 @@ class PcmDecoder:
         count -= count % self.format.frame_bytes
         data, self._buffer = self._buffer[:count], self._buffer[count:]
         self._samples_left -= count
-        samples = to_float(decode_pcm(data, self.format))
+        samples = to_float(decode_pcm(data, self.format.encoding, self.format.channels))
         if not np.isfinite(samples).all():
             cause = f"some samples are NaN or infinite; is it really {self.format.encoding}?"
             raise InputError(self._source, cause)

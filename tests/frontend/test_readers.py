@@ -1,6 +1,7 @@
 """Files as phones, browsers and pipes make them. The ffmpeg and sox programs write them."""
 
 import os
+import random
 import shutil
 import struct
 import subprocess
@@ -123,6 +124,28 @@ def test_truncated_files_are_refused(tmp_path, name, options):
     os.truncate(path, path.stat().st_size * 3 // 4)
     with pytest.raises(InputError, match="truncated"):
         read_audio(path)
+
+
+@pytest.mark.parametrize("suffix", ["m4a", "webm", "wma"])
+def test_damaged_files_give_samples_or_an_input_error(tmp_path, suffix):
+    path, chance = encoded(tmp_path / f"a.{suffix}", sweep(200, 900, 0.3)), random.Random(0)
+    whole = path.read_bytes()
+    for _ in range(int(os.environ.get("ASR_FUZZ_ROUNDS", 60))):
+        damaged = bytearray(whole)
+        for _ in range(3):
+            damaged[chance.randrange(len(whole))] = chance.choice([0, 255, chance.randrange(256)])
+        path.write_bytes(damaged)
+        try:
+            samples, _ = read_audio(path, 8000, max_seconds=60)
+        except InputError:
+            continue
+        assert samples.ndim == 1 and (np.abs(samples) <= 1).all()
+
+
+def test_eight_channels_of_compressed_audio(tmp_path):
+    path = encoded(tmp_path / "a.m4a", sweep(200, 900), "-ac 8")
+    assert audio_info(path).channels == 8
+    assert found_at(sweep(200, 900), read_audio(path)[0]) == 0
 
 
 def test_video_is_passed_over(tmp_path):

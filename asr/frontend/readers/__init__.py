@@ -18,7 +18,7 @@ from asr.frontend.readers.reader import Reader
 from asr.frontend.readers.sndfile import open_sndfile
 from asr.frontend.readers.wav import open_wav
 
-_HEAD_BYTES = 1024  # holds most WAV headers
+_HEAD_BYTES = 1 << 16  # holds all of a short recording, which then takes only one read
 
 
 def open_reader(path: StrPath) -> Reader:

@@ -14,10 +14,11 @@ import numpy as np
 
 from asr.errors import InputError
 from asr.formats.text import StrPath
+from asr.frontend.pcm import MOST_CHANNELS
 from asr.frontend.readers.packets import Place, decode_part
 from asr.frontend.readers.parts import Part, remembered
 from asr.frontend.readers.reader import TRUNCATED
-from asr.frontend.samples import to_float
+from asr.frontend.samples import check_rate_range, to_float
 
 SEEK_STEP = 1.0  # seconds between the places at which reading can begin
 _REMEMBERED_SIZE = 1 << 16  # bytes; smaller files are quick to count again
@@ -97,6 +98,9 @@ class FfmpegReader:
         decoded = decode_part(self._path, Part(self._file, self._parts[part]), start, lead_in)
         with closing(decoded):
             for (rate, layout, _), run in groupby(decoded, lambda each: _kind(each[1])):
+                check_rate_range(rate, self._path)
+                if not 1 <= layout.nb_channels <= MOST_CHANNELS:
+                    raise InputError(self._path, TRUNCATED)
                 self._output = self._output or (rate, layout)
                 if rate == self._output[0] and layout.nb_channels == self._output[1].nb_channels:
                     yield from run

@@ -8,30 +8,39 @@ import numpy as np
 from asr.errors import InputError
 from asr.formats.text import StrPath
 from asr.formats.wav import METADATA, WavHeader, is_placeholder, is_wav, parse_header
-from asr.frontend.pcm import PcmFormat, decode_pcm
+from asr.frontend.pcm import ENCODINGS, decode_pcm
 from asr.frontend.readers.reader import TRUNCATED
 
 
 class WavReader:
     def __init__(
-        self, path: StrPath, file: io.FileIO, form: PcmFormat, start: int, length: int
+        self, path: StrPath, file: io.FileIO, head: bytes, header: WavHeader, length: int
     ) -> None:
-        self._path, self._file, self._format, self._start = path, file, form, start
-        self._frame_bytes = form.frame_bytes
-        self.rate, self.channels, self.frames = (
-            form.rate,
-            form.channels,
-            length // self._frame_bytes,
+        self._path, self._file, self._head, self._start = path, file, head, header.start
+        self._encoding, self.rate, self.channels = (
+            str(header.encoding),
+            header.rate,
+            header.channels,
         )
+        self._frame_bytes = ENCODINGS[self._encoding].itemsize * self.channels
+        self.frames = length // self._frame_bytes
 
     def read(self, first: int, count: int) -> np.ndarray:
-        self._file.seek(self._start + first * self._frame_bytes)
-        data, size = b"", count * self._frame_bytes
+        start, size = self._start + first * self._frame_bytes, count * self._frame_bytes
+        if start + size <= len(self._head):
+            data: bytes | memoryview = memoryview(self._head)[start : start + size]
+        else:
+            data = self._read_bytes(start, size)
+        return decode_pcm(data, self._encoding, self.channels)
+
+    def _read_bytes(self, start: int, size: int) -> bytes:
+        self._file.seek(start)
+        data = b""
         while len(data) < size:  # one call reads under 2 GB
             if not (more := self._file.read(size - len(data))):
                 raise InputError(self._path, TRUNCATED)
             data += more
-        return decode_pcm(data, self._format)
+        return data
 
     def close(self) -> None:
         self._file.close()
@@ -53,8 +62,7 @@ def open_wav(path: StrPath, file: io.FileIO, head: bytes) -> WavReader | None:
         raise InputError(path, f"{present} of {length} bytes of audio are here: {TRUNCATED}")
     if header.encoding is None or is_wav(following):
         return None
-    form = PcmFormat(header.rate, header.encoding, header.channels)
-    return WavReader(path, file, form, header.start, length)
+    return WavReader(path, file, head, header, length)
 
 
 def _true_length(header: WavHeader, size: int, following: bytes) -> int:
