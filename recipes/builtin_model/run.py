@@ -20,12 +20,12 @@ from asr.models.file import save_model
 from asr.models.model import Model
 from asr.parallel import Workers
 from asr.report.experiment import Experiment, recipe
+from asr.training.alignment.units import renamed, units_of
 from asr.training.augmentation.distortion import AugmentationConfig
 from asr.training.from_audio import train_from_audio
 from asr.training.labelling import LabelledCorpus
 from asr.training.plan import Plan
 from asr.training.recordings import features_of, read_recordings
-from asr.training.alignment.units import renamed, units_of
 
 FSDD = "Free Spoken Digit Dataset (Zohar Jackson and contributors, CC BY-SA 4.0)"
 WHISPER = "the encoder of Whisper tiny (OpenAI, Apache 2.0)"
@@ -82,7 +82,9 @@ def digit_model(utterances: Sequence[Utterance], plan: Plan) -> Model:
         vocabulary=[*digits],
         rate=RATE,
         starter=whisper_starter(),
-        augmentation=AugmentationConfig(strength=1.5, non_word_chance=0.05),  # other words do most of that job
+        augmentation=AugmentationConfig(
+            strength=1.5, non_word_chance=0.05
+        ),  # other words do most of that job
     )
     model = compressed(train_from_audio(utterances, plan), utterances[::30], plan.workers)
     credits = {"built on": WHISPER, "trained on": f"{FSDD}; {OTHERS}"}

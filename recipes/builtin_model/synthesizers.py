@@ -111,7 +111,11 @@ def run_kokoro(
         share * np.fromfile(file, "<f4").reshape(-1, 1, 256)[len(ids)]
         for file, share in voice.blend
     )
-    inputs = {"input_ids": [[0, *ids, 0]], "defaults": defaults, "speed": np.full(1, 1 / stretch, "f4")}
+    inputs = {
+        "input_ids": [[0, *ids, 0]],
+        "defaults": defaults,
+        "speed": np.full(1, 1 / stretch, "f4"),
+    }
     return network.run(None, inputs)[0][0], KOKORO_RATE
 
 

@@ -1,8 +1,12 @@
 """The trained network as a model: the encoder, the scorer over it, and the scorer's topology."""
 
+from itertools import product
+
 from asr.acoustic.ctc import HESITATION, CtcScorer
+from asr.formats.arpa import format_arpa
 from asr.formats.lexicon import SILENCE
 from asr.frontend.encoder import EncoderFrontEnd
+from asr.graph.ngram import estimate_bigram
 from asr.graph.topology import State, Topology
 from asr.models.digits import digit_lexicon
 from asr.models.model import Model
@@ -24,10 +28,17 @@ def assemble(network: PhoneNetwork) -> Model:
         BLANK_COST,
         [PHONES.index(phone) for phone in HESITATION_PHONES],
     )
-    front_end = EncoderFrontEnd(to_onnx(network))
-    weights = LANGUAGE_WEIGHT, WORD_PENALTY
+    lexicon = digit_lexicon()
     return Model(
-        front_end, scorer, topology(), digit_lexicon(), "word-loop", *weights, english=True
+        EncoderFrontEnd(to_onnx(network)),
+        scorer,
+        topology(),
+        lexicon,
+        "word-loop",
+        LANGUAGE_WEIGHT,
+        WORD_PENALTY,
+        bigram=format_arpa(estimate_bigram([*product(lexicon, repeat=3)], lexicon)),
+        english=True,
     )
 
 

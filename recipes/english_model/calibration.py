@@ -112,7 +112,10 @@ class _Grammars:
         if len(words) > 1 and rng.random() < 0.6:
             yield [*before, *after], False
         else:
-            yield [*before, Choice(self._others(words, rng.randint(1, 10))), sentence[at], *after], False
+            yield (
+                [*before, Choice(self._others(words, rng.randint(1, 10))), sentence[at], *after],
+                False,
+            )
 
     def _others(self, words: Sequence[str], count: int) -> list[str]:
         """Common words and rare ones, none of which sounds nearly the same as one of these."""
@@ -130,7 +133,9 @@ class _Grammars:
 
 def _decode(vocabulary: Vocabulary, trials: list[tuple[Heard, list[Choice], bool]]) -> Outcomes:
     model = vocabulary.model
-    words = sorted({word for _, grammar, _ in trials for choice in grammar for word in choice.words})
+    words = sorted(
+        {word for _, grammar, _ in trials for choice in grammar for word in choice.words}
+    )
     composer, ids = vocabulary.composer(words), {word: n for n, word in enumerate(words, 1)}
     weights = model.language_weight, model.word_penalty
     graphs = [composer.compose(weighted(_acceptor(g, ids), *weights)) for _, g, _ in trials]

@@ -16,6 +16,8 @@ from asr.frontend.audio import read_audio
 
 RATE, BLOCK = 16_000, 2_048
 
+Row = tuple[str, str, str]  # what was measured, the figure, and a note
+
 
 def corpus(name: str) -> Path:
     folder = Path(os.environ.get("ASR_CORPORA", "."), name)
@@ -42,7 +44,9 @@ def in_noise(
     mixed = []
     for name, speech, rate in sounds:
         stretch = noise.take(rng.integers(len(noise)) + np.arange(len(speech)), mode="wrap")
-        both = speech + stretch * (_loudest(speech) / _loudest(stretch) / 10 ** (decibels / 10)) ** 0.5
+        both = (
+            speech + stretch * (_loudest(speech) / _loudest(stretch) / 10 ** (decibels / 10)) ** 0.5
+        )
         mixed.append(Sound(name, both / max(np.abs(both).max(), 1), rate))
     return mixed
 
@@ -53,9 +57,15 @@ def as_stream(recognizer: Recognizer, sound: Sound) -> list[Result]:
     return [result for chunk in chunks for result in stream.feed(chunk)] + stream.finish()
 
 
+def accepted(results: Sequence[Result]) -> str:
+    return out_of(sum(result.status == "ok" for result in results), len(results))
+
+
 def out_of(count: int, total: int) -> str:
     return f"{count} of {total}, {count / total:.1%}"
 
 
 def _loudest(samples: np.ndarray) -> float:
-    return float(np.square(samples[: len(samples) // BLOCK * BLOCK]).reshape(-1, BLOCK).sum(1).max())
+    return float(
+        np.square(samples[: len(samples) // BLOCK * BLOCK]).reshape(-1, BLOCK).sum(1).max()
+    )
