@@ -28,7 +28,7 @@ def source(tmp_path_factory):
     folder = tmp_path_factory.mktemp("source")
     for name in ("asr", "lexicon"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", "LICENSE-Apache-2.0", ".gitignore"):
         shutil.copy(ROOT / name, folder)
     return folder
 
@@ -65,7 +65,11 @@ def test_the_wheel_has_the_package_data(wheel):
     with zipfile.ZipFile(wheel) as archive:
         sizes = {member.filename: member.file_size for member in archive.infolist()}
     assert {"asr/py.typed", "asr/lexicon/digits.dict", "asr/report/page/report.html"} <= {*sizes}
-    assert sizes["asr/models/digits.model"] <= 5_000_000
+    assert {"asr/models/english.model", "asr/models/NOTICE", "asr/frontend/activity.npy"} <= {
+        *sizes
+    }
+    assert any(name.endswith("LICENSE-Apache-2.0") for name in sizes)
+    assert wheel.stat().st_size < 30_000_000
 
 
 def test_it_recognizes_a_sample(installed):

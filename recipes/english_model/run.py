@@ -25,8 +25,9 @@ from recipes.english_model.voices import synthetic_speech
 
 BUILT_ON = "the encoder of Whisper base (OpenAI, Apache 2.0)"
 TRAINED_ON = (
-    "LibriSpeech and Speech Commands (CC BY 4.0); speechocean762; AN4 (BSD-style); synthetic voices "
-    "from Piper, Kokoro and flite; noise from ESC-10 and Freesound (CC BY). See asr/models/NOTICE"
+    "LibriSpeech and Speech Commands (CC BY 4.0); speechocean762; AN4 (BSD-style); "
+    "synthetic voices from Piper, Kokoro and flite; noise from ESC-10 and Freesound (CC BY). "
+    "See asr/models/NOTICE"
 )
 
 

@@ -1,4 +1,4 @@
-"""Read sentences: their word times against PocketSphinx's aligner, and how few pass for commands."""
+"""Read sentences: word times against PocketSphinx's aligner, and how few pass for commands."""
 
 from collections.abc import Iterator, Mapping
 

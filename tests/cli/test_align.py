@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -7,7 +8,6 @@ import soundfile
 from praatio import textgrid
 
 import asr
-from asr.formats.output import file_for_id
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def record(name, spoken, written):
 def test_words_lie_in_their_clips_and_phones_in_their_words(cli, lexical):
     clips = record("a", "stop go go yes", "Stop! Go, go; yes.")
     cli("align -m commands.model said -o out")
-    grid = textgrid.openTextgrid(file_for_id("out", "said/a.wav", ".TextGrid"), False, "error")
+    grid = textgrid.openTextgrid("out/a.TextGrid", False, "error")
     words, phones = (grid.getTier(name).entries for name in ("words", "phones"))
     assert grid.maxTimestamp == pytest.approx(clips[-1][1])
     for word, (start, end) in zip(words, clips, strict=True):
@@ -62,13 +62,13 @@ def test_a_transcript_that_does_not_fit_is_reported(cli, written):
     record("bad", "go stop" if written == "go" else "go no", written)
     result = cli("align -m commands.model said -o out", status=1)
     assert result.stderr.startswith("said/bad.wav: the transcript does not fit")
-    assert [path.name for path in Path("out").iterdir()] == ["said%2Fgood.wav.TextGrid"]
+    assert [path.name for path in Path("out").iterdir()] == ["good.TextGrid"]
 
 
 def test_force_writes_it_all_the_same(cli):
     record("bad", "go no", "yes stop")
     cli("align -m commands.model said -o out --force", status=1)
-    assert "STOP" in Path("out/said%2Fbad.wav.TextGrid").read_text()
+    assert "STOP" in Path("out/bad.TextGrid").read_text()
 
 
 def test_faults_are_named_and_the_rest_is_aligned(cli):
@@ -79,8 +79,33 @@ def test_faults_are_named_and_the_rest_is_aligned(cli):
     assert len(list(Path("out").iterdir())) == 2
 
 
-def test_unknown_words_are_listed_first(cli):
-    assert "lacks: GO NO STOP YES" in cli("align commands -o out", status=1).stderr
+def test_a_word_that_cannot_be_said_stops_only_its_own_file(cli):
+    Path("samples/three.txt").write_text("три")
+    [line] = cli("align samples -o out", status=1).stderr.splitlines()
+    assert line.startswith("samples/three.wav: cannot pronounce ТРИ")
+    assert len(list(Path("out").iterdir())) == 3
+
+
+def test_a_wrong_word_is_named_with_its_time(cli):
+    [_, word, _] = asr.Recognizer.load().decode("samples/four-one-five.wav").words
+    Path("samples/four-one-five.txt").write_text("four six five")
+    message = cli("align samples/four-one-five.wav -o out", status=1).stderr
+    [(start, end)] = re.findall(r"([\d.]+) to ([\d.]+) s does not sound like SIX", message)
+    assert word.start - 0.15 < float(start) < float(end) < word.end + 0.15
+
+
+def test_textgrids_mirror_the_folder_and_never_collide(cli):
+    for name in ("ann/take.1.wav", "bo/x/take.1.wav", "same.wav", "same.flac"):
+        (path := Path("in", name)).parent.mkdir(parents=True, exist_ok=True)
+        soundfile.write(path, *soundfile.read("samples/four-one-five.wav"))
+        path.with_suffix(".txt").write_text("4-1-5")
+    cli("align in -o out")
+    assert sorted(path.as_posix() for path in Path("out").rglob("*.TextGrid")) == [
+        "out/ann/take.1.TextGrid",
+        "out/bo/x/take.1.TextGrid",
+        "out/in%2Fsame.flac.TextGrid",
+        "out/in%2Fsame.wav.TextGrid",
+    ]
 
 
 def test_a_long_recording(workspace):
@@ -117,6 +142,6 @@ def test_segments_of_a_textgrid_come_back_on_the_clock_of_their_recording(cli, l
     grid.save("said/a.TextGrid", "short_textgrid", includeBlankSpaces=True)
     record("b", "go", "0.1\t0.5\tgo\n0.9\t0.6\tgo")
     assert "b.txt:2: expected" in cli("align -m commands.model said -o out", status=1).stderr
-    grid = textgrid.openTextgrid(file_for_id("out", "said/a.wav", ".TextGrid"), False, "error")
+    grid = textgrid.openTextgrid("out/a.TextGrid", False, "error")
     [word] = grid.getTier("bo - words").entries
     assert word.label == "YES" and clips[2][0] <= word.start < word.end <= clips[2][1] + 1e-6

@@ -226,8 +226,8 @@ def test_wrong_usage(cli, line):
     ("grammar", "message"),
     [
         (
-            "#JSGF V1.0; grammar g;\npublic <a> = ten | one | eleven;",
-            "g:2: words that the lexicon lacks: ELEVEN TEN",
+            "#JSGF V1.0; grammar g;\npublic <a> = один | one | 十;",
+            "g:2: cannot pronounce ОДИН, 十",
         ),
         ("0 1 one\n1 2 <eps> -1\n2 1 <eps> 0.5\n1\n", "cycle"),
     ],

@@ -29,7 +29,7 @@ def texts(results):
 
 def test_an_arc_file_is_the_cost_matrix(exported):
     model, features = load_model("table.model"), read_table("test.ascii")[0].features
-    costs = model.scorer.costs(model.front_end.features(features, np.array([len(features)]))[0])
+    costs = model.scorer.costs(model.front_end.extract([features])[0])
     *rows, last = (line.split(" ") for line in Path("arcs/0.arcs").read_text().splitlines())
     assert last == [str(len(features))]
     assert [row[:3] for row in rows] == [

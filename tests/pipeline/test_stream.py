@@ -72,6 +72,62 @@ def test_finishing_ends_the_utterance_under_way(recognizer):
     assert stream.finish() == []
 
 
+def test_finishing_resets_everything(recognizer, talk):
+    stream = recognizer.stream(RATE)
+    first = stream.feed(talk.tobytes() + b"\1") + stream.finish()
+    assert stream.feed(talk.tolist()) + stream.finish() == first
+
+
+@pytest.mark.parametrize("chunk", ["text", None, [[[1]]], [float("nan")]])
+def test_what_is_no_audio_raises(recognizer, chunk):
+    with pytest.raises(asr.AsrError):
+        recognizer.stream(RATE).feed(chunk)
+
+
+@pytest.mark.parametrize("settings", [{"pause": 0}, {"wait": 99}, {"timeout": -1}, {"pause": "1"}])
+def test_unusable_settings_raise(recognizer, settings):
+    with pytest.raises(asr.AsrError, match="seconds"):
+        recognizer.stream(RATE, **settings)
+
+
+def test_the_pause_the_wait_and_the_timeout_can_be_set(recognizer, tmp_path):
+    def heard(recognizer, **settings):
+        stream, sound = recognizer.stream(RATE, **settings), spoken(NAMES[::2], 1.0)
+        return [
+            r.text or r.status for r in stream.feed(np.append(sound, hiss(3))) + stream.finish()
+        ]
+
+    (tmp_path / "g").write_text("seven three")
+    assert heard(recognizer) == ["SEVEN", "THREE"]
+    assert heard(recognizer, pause=2) == ["SEVEN THREE"]
+    assert heard(recognizer, timeout=3) == ["SEVEN", "THREE", "no-input"]
+    assert heard(recognizer.with_grammar(tmp_path / "g")) == ["SEVEN THREE"]
+    assert heard(recognizer.with_grammar(tmp_path / "g"), wait=0.5) == ["rejected"] * 2
+
+
+def test_a_stream_in_loud_noise_hears_every_utterance(recognizer, talk):
+    noise = np.random.default_rng(0).normal(0, talk[abs(talk) > 100].std() / 10**0.25, len(talk))
+    results = listen(recognizer, (talk + noise) / 2**15, 800)
+    assert [result.text for result in results] == TEXTS
+
+
+def test_the_length_of_a_recording_does_not_change_its_words(recognizer, talk):
+    noise, results = np.random.default_rng(0).normal(0, 500, 70 * RATE), []
+    noise[5 * RATE :][: len(talk)] += talk
+    for seconds in (20, 29, 31, 70):
+        results.append(recognizer.decode(noise[: seconds * RATE] / 2**15, RATE))
+    assert results[0].text == " ".join(TEXTS)
+    assert all(result == results[0] for result in results)
+    assert results[0].words[0].start == pytest.approx(6.2, abs=0.2)
+
+
+def test_utterances_far_apart_keep_their_own_costs_and_confidences(recognizer):
+    result = recognizer.with_grammar("one-word").decode(spoken(NAMES[:3], 3), RATE)
+    assert [part.text for part in result.utterances] == ["SEVEN", "THREE"] == result.text.split()
+    assert result.cost == pytest.approx(sum(part.cost for part in result.utterances), abs=0.01)
+    assert result.confidence <= min(part.confidence for part in result.utterances)
+
+
 def test_silence_and_empty_chunks_give_nothing(recognizer):
     stream = recognizer.stream(RATE)
     for chunk in (b"", np.empty(0), np.zeros(3 * RATE), b"\0"):
