@@ -1,79 +1,73 @@
 """What the Gaussian backends share: a mixture density for each label."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from asr.acoustic.scorer import Backend, Options
+from asr.acoustic.projection import ProjectedScorer
+from asr.acoustic.scorer import Options
 from asr.learn.mixture import Mixture, Smoothing, log_sum_exp
+from asr.learn.mixture_set import BLOCK_SCORES, MixtureSet
 
 if TYPE_CHECKING:
     from asr.acoustic.frames import LabelledFrames
 
-UNUSED = 1e-30  # the weight of a component that only fills up the arrays
-BLOCK_SCORES = 200_000  # components × frames that fit the cache
+# After the projection, the usual variance within a label is 1.
+SMOOTHING = Smoothing(floor=0.05, prior=1.0, prior_count=30, least_count=8)
 ADAPTATION_FRAMES = 10  # as many frames as this move a mean halfway
 
 
-def smoothing_for(variance: np.ndarray) -> Smoothing:
-    """Given the variance of all frames. Half of it is usual within one label."""
-    return Smoothing(floor=0.01 * variance, prior=0.5 * variance, prior_count=10, least_count=8)
+def frames_of(data: "LabelledFrames") -> Iterator[np.ndarray]:
+    """The frames that each label learns from; for one that has none, a sample of all."""
+    for own, general in zip(data.rows, data.general, strict=True):
+        rows = own if len(own) else data.rows[general]
+        yield data.features[rows] if len(rows) else data.features[:: len(data.features) // 50 + 1]
 
 
-def centred_frames(data: "LabelledFrames", label: int) -> np.ndarray:
-    """The frames that a label learns from; for one that has none, a sample of all."""
-    rows = data.rows[label] if len(data.rows[label]) else data.rows[data.general[label]]
-    points = data.features[rows] if len(rows) else data.features[:: len(data.features) // 50 + 1]
-    return points - data.centre
+def pack(mixtures: Sequence[Mixture]) -> dict[str, Any]:
+    """The fields of a `DensityScorer` in which each label has just its own mixture."""
+    sizes = np.array([len(mixture.weights) for mixture in mixtures])
+    return {"sizes": sizes, "general": np.arange(len(sizes)), "shares": np.zeros(len(sizes))} | {
+        name: np.concatenate([getattr(mixture, name) for mixture in mixtures], dtype=np.float32)
+        for name in ("weights", "means", "covariances")
+    }
 
 
 @dataclass(frozen=True, eq=False)
-class DensityScorer(Backend):
-    centre: np.ndarray  # taken from the features first, so that squares stay exact in 32 bits
-    weights: np.ndarray  # (components, labels)
-    means: np.ndarray  # (components, labels, D)
-    covariances: np.ndarray  # (components, labels, D), or (components, labels, D, D)
+class DensityScorer(ProjectedScorer):
+    sizes: np.ndarray  # how many components each label has; they lie end to end
+    weights: np.ndarray  # (components,)
+    means: np.ndarray  # (components, D)
+    covariances: np.ndarray  # (components, D), or (components, D, D)
+    general: np.ndarray  # for each label, one whose mixture is interpolated with its own ...
+    shares: np.ndarray  # ... with this weight
     has_covariances = True
 
-    @classmethod
-    def of(
-        cls, labels: Sequence[str], centre: np.ndarray, mixtures: Sequence[Mixture], **more: Any
-    ) -> Self:
-        ranks = np.arange(max(len(mixture.weights) for mixture in mixtures))
-        weights, means, covariances = (
-            np.stack([getattr(m, name).take(ranks, 0, mode="clip") for m in mixtures], axis=1)
-            for name in ("weights", "means", "covariances")
-        )
-        weights[ranks[:, None] >= [len(mixture.weights) for mixture in mixtures]] = UNUSED
-        arrays = (array.astype(np.float32) for array in (weights, means, covariances))
-        return cls(labels, centre, *arrays, **more)
-
     @cached_property
-    def _components(self) -> Mixture:
-        arrays = (self.weights, self.means, self.covariances)
-        return Mixture(*(array.reshape(-1, *array.shape[2:]) for array in arrays))
+    def mixtures(self) -> MixtureSet:
+        return MixtureSet(Mixture(self.weights, self.means, self.covariances), self.sizes)
 
     def batch_costs(self, features: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        costs = np.empty((len(features), len(self.labels)), np.float32)
-        block = 4096 if self._components.full else max(64, BLOCK_SCORES // self.weights.size)
-        for at in range(0, len(features), block):
-            joint = self._components.log_joint(features[at : at + block] - self.centre)
-            likelihoods = log_sum_exp(joint.reshape(*self.weights.shape, -1))
-            np.negative(likelihoods.T, out=costs[at : at + block])
+        costs, tied = self.mixtures.costs(self.project(features, lengths)), self.shares.nonzero()[0]
+        if len(tied):
+            pairs = np.stack([tied, self.general[tied]])
+            weights = np.log([1 - self.shares[tied], self.shares[tied]], dtype=np.float32)
+            for block in np.array_split(costs, 2 * costs.size // BLOCK_SCORES + 1):
+                block[:, tied] = -log_sum_exp(weights[:, :, None] - block.T[pairs]).T
         return costs
 
     def adapted(self, data: "LabelledFrames", options: Options) -> Self:
         """One shift for all means, then a maximum a posteriori step for each."""
-        counts, sums = np.zeros((*self.weights.shape, 1)), np.zeros(self.means.shape)
+        points = self.project(data.features, data.lengths)
+        counts, sums = np.zeros((len(self.weights), 1)), np.zeros(self.means.shape)
         for label, rows in enumerate(data.rows):
             if len(rows):
-                arrays = (self.weights, self.means, self.covariances)
-                mixture = Mixture(*(array[:, label] for array in arrays))
-                seen = mixture.expect(data.features[rows] - self.centre)
-                counts[:, label, 0], sums[:, label] = seen.counts, seen.sums
-        shift = (sums - counts * self.means).sum(axis=(0, 1)) / (counts.sum() + 100)
+                own = self.mixtures.rows(np.array([label]))
+                seen = self.mixtures.components.take(own).expect(points[rows])
+                counts[own, 0], sums[own] = seen.counts, seen.sums
+        shift = (sums - counts * self.means).sum(axis=0) / (counts.sum() + 100)
         means = (sums + ADAPTATION_FRAMES * (self.means + shift)) / (counts + ADAPTATION_FRAMES)
         return replace(self, means=means.astype(np.float32))

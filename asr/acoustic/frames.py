@@ -10,6 +10,7 @@ import numpy as np
 Augmentation = Callable[
     [np.ndarray, np.random.Generator], tuple[np.ndarray, np.ndarray, np.ndarray]
 ]
+GENERAL_FRAMES = 200  # a label with this many frames leans halfway on its general one
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class LabelledFrames:
     # Each label's more general label, which also learns from its frames; itself if it has none.
     backoff: np.ndarray | None = None
     augment: Augmentation | None = None  # freshly distorted copies, when the audio is at hand
+    copies: int = 1  # how often `features` holds each utterance, each time in another voice
 
     @cached_property
     def general(self) -> np.ndarray:
@@ -34,6 +36,13 @@ class LabelledFrames:
         owners = np.concatenate([self.targets, self.general[self.targets[shared]]])
         sizes = np.bincount(owners, minlength=len(self.labels))
         return np.split(rows[np.lexsort((rows, owners))], np.cumsum(sizes)[:-1])
+
+    @cached_property
+    def general_shares(self) -> np.ndarray:
+        """How far each label should lean on its general one: much if it is rare, 0 without one."""
+        counts = np.bincount(self.targets, minlength=len(self.labels)) / self.copies
+        has_one = self.general != np.arange(len(self.labels))
+        return has_one * GENERAL_FRAMES / (GENERAL_FRAMES + 1 + counts)
 
     @cached_property
     def centre(self) -> np.ndarray:

@@ -1,8 +1,8 @@
 """One Gaussian density a label, diagonal or full."""
 
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any
 
-from asr.acoustic.densities import DensityScorer, centred_frames, smoothing_for
+from asr.acoustic.densities import SMOOTHING, DensityScorer, frames_of, pack
 from asr.acoustic.scorer import Options
 from asr.learn.mixture import single_gaussian
 
@@ -12,10 +12,8 @@ if TYPE_CHECKING:
 
 class GaussianScorer(DensityScorer):
     @classmethod
-    def fit(cls, data: "LabelledFrames", options: Options) -> Self:
-        full, smoothing = options.covariance == "full", smoothing_for(data.variance)
-        gaussians = [
-            single_gaussian(centred_frames(data, label), full=full, smoothing=smoothing)
-            for label in range(len(data.labels))
-        ]
-        return cls.of(data.labels, data.centre, gaussians)
+    def estimate(cls, data: "LabelledFrames", options: Options) -> dict[str, Any]:
+        full = options.covariance == "full"
+        return pack(
+            [single_gaussian(own, full=full, smoothing=SMOOTHING) for own in frames_of(data)]
+        )

@@ -5,11 +5,11 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from asr.acoustic.densities import DensityScorer, centred_frames, smoothing_for
+from asr.acoustic.densities import SMOOTHING, DensityScorer, frames_of, pack
 from asr.acoustic.scorer import Defaults, Options
 from asr.errors import AsrError
 from asr.learn.mixture import Mixture, grow_mixture
@@ -28,20 +28,25 @@ class GmmHmmScorer(DensityScorer):
     defaults = Defaults(states=1)
 
     @classmethod
-    def fit(cls, data: "LabelledFrames", options: Options) -> Self:
-        hmms = [_fit_unit(data, unit, options) for unit in range(len(data.labels))]
+    def estimate(cls, data: "LabelledFrames", options: Options) -> dict[str, Any]:
+        units = zip(data.rows, frames_of(data), strict=True)
+        hmms = [_fit_unit(_segments(*unit, data.lengths), options) for unit in units]
         labels = [f"{unit}_{state}" for unit in data.labels for state in range(1, STATES + 1)]
         mixtures = [mixture for states, _ in hmms for mixture in states]
-        return cls.of(labels, data.centre, mixtures, self_loops=np.array([h[1] for h in hmms]))
+        return pack(mixtures) | {
+            "labels": labels,
+            "general": (STATES * data.general[:, None] + np.arange(STATES)).ravel(),
+            "shares": data.general_shares.repeat(STATES),
+            "self_loops": np.array([loops for _, loops in hmms]),
+        }
 
     def state_loops(self) -> np.ndarray:
         return self.self_loops
 
 
-def _segments(data: "LabelledFrames", unit: int) -> list[np.ndarray]:
+def _segments(rows: np.ndarray, frames: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
     """The unit's occurrences, each stretched if it has fewer frames than there are states."""
-    rows, frames = data.rows[unit], centred_frames(data, unit)
-    breaks = (np.diff(rows) > 1) | np.isin(rows[1:], np.cumsum(data.lengths))
+    breaks = (np.diff(rows) > 1) | np.isin(rows[1:], np.cumsum(lengths))
     segments = np.split(frames, np.flatnonzero(breaks) + 1)
     segments = segments[:: len(segments) // MOST_SEGMENTS + 1]
     return [
@@ -63,7 +68,7 @@ def _quietly() -> Iterator[None]:
 
 
 def _fit_unit(
-    data: "LabelledFrames", unit: int, options: Options
+    segments: list[np.ndarray], options: Options
 ) -> tuple[list[Mixture], np.ndarray]:
     """The states' mixtures and self-loops, by Baum-Welch from segments cut in equal parts."""
     try:
@@ -74,7 +79,6 @@ def _fit_unit(
             "C++ compiler), or choose --backend mog"
         ) from None
 
-    segments, smoothing = _segments(data, unit), smoothing_for(data.variance)
     points, lengths = np.concatenate(segments), [len(segment) for segment in segments]
     states = np.concatenate([STATES * np.arange(length) // length for length in lengths])
     full = options.covariance == "full"
@@ -82,7 +86,7 @@ def _fit_unit(
         len(points) // STATES // FRAMES_A_COMPONENT[options.covariance], 1, MOST_COMPONENTS
     )
     mixtures = [
-        grow_mixture(points[states == state], size, full=full, smoothing=smoothing).split(size)
+        grow_mixture(points[states == state], size, full=full, smoothing=SMOOTHING).split(size)
         for state in range(STATES)
     ]
     size = min(len(mixture.weights) for mixture in mixtures)
@@ -92,8 +96,9 @@ def _fit_unit(
         def _init(self, X: np.ndarray, lengths: object = None) -> None:
             self.n_features = X.shape[1]  # hmmlearn's own start would run k-means, to no use
 
-    # hmmlearn's priors, set so that they shrink covariances as `smoothing` does.
-    imagined, width = smoothing.prior_count * np.asarray(smoothing.prior, float), points.shape[1]
+    # hmmlearn's priors, set so that they shrink covariances as SMOOTHING does.
+    width = points.shape[1]
+    imagined = np.full(width, SMOOTHING.prior_count * SMOOTHING.prior, float)
     hmm = Started(
         STATES,
         int(size),
@@ -102,8 +107,8 @@ def _fit_unit(
         params="tmcw",
         weights_prior=2.0,
         transmat_prior=1.1,
-        covars_prior=np.diag(imagined) if full else smoothing.prior_count / 2 - 1.5,
-        covars_weight=smoothing.prior_count - width - 2 if full else imagined / 2,
+        covars_prior=np.diag(imagined) if full else SMOOTHING.prior_count / 2 - 1.5,
+        covars_weight=SMOOTHING.prior_count - width - 2 if full else imagined / 2,
         means_prior=points.mean(axis=0),
         means_weight=0.01,
     )
@@ -115,7 +120,7 @@ def _fit_unit(
     with _quietly():
         hmm.fit(points, lengths)
     if all(np.isfinite(array).all() for array in (hmm.means_, hmm.covars_, hmm.transmat_)):
-        floor = np.diag(np.asarray(smoothing.floor)) if full else smoothing.floor
+        floor = SMOOTHING.floor * (np.eye(width) if full else 1)
         mixtures = list(map(Mixture, hmm.weights_, hmm.means_, hmm.covars_ + floor))
         # hmmlearn never leaves the last state, so its stay is what remains of the mean length.
         loops[:-1] = np.diag(hmm.transmat_)[:-1].clip(0.1, 0.95)

@@ -1,24 +1,27 @@
 """A mixture of Gaussians a label, grown by splitting as far as its frames allow."""
 
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any
 
-from asr.acoustic.densities import DensityScorer, centred_frames, smoothing_for
+from asr.acoustic.densities import SMOOTHING, DensityScorer, frames_of, pack
 from asr.acoustic.scorer import Options
 from asr.learn.mixture import grow_mixture
 
 if TYPE_CHECKING:
     from asr.acoustic.frames import LabelledFrames
 
-MOST_COMPONENTS = {"diag": 8, "full": 2}
-FRAMES_A_COMPONENT = {"diag": 60, "full": 400}
+FRAMES_A_COMPONENT = {"diag": 40, "full": 400}
+POWER = {"diag": 1 / 3, "full": 1 / 8}  # of the frames; beyond it, components are not worth their time
+
+
+def components_for(frames: float, kind: str) -> int:
+    return int(min(frames / FRAMES_A_COMPONENT[kind], frames ** POWER[kind]))
 
 
 class MogScorer(DensityScorer):
     @classmethod
-    def fit(cls, data: "LabelledFrames", options: Options) -> Self:
-        kind, smoothing, mixtures = options.covariance, smoothing_for(data.variance), []
-        for label in range(len(data.labels)):
-            points = centred_frames(data, label)
-            count = min(MOST_COMPONENTS[kind], len(points) // FRAMES_A_COMPONENT[kind])
-            mixtures.append(grow_mixture(points, count, full=kind == "full", smoothing=smoothing))
-        return cls.of(data.labels, data.centre, mixtures)
+    def estimate(cls, data: "LabelledFrames", options: Options) -> dict[str, Any]:
+        kind, mixtures = options.covariance, []
+        for points in frames_of(data):
+            count = components_for(len(points) / data.copies, kind)
+            mixtures.append(grow_mixture(points, count, full=kind == "full", smoothing=SMOOTHING))
+        return pack(mixtures) | {"general": data.general, "shares": data.general_shares}

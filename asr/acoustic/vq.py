@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from asr.acoustic.scorer import Backend, Defaults, Options
+from asr.acoustic.projection import ProjectedScorer
+from asr.acoustic.scorer import Defaults, Options
 from asr.learn.kmeans import kmeans, nearest
 
 if TYPE_CHECKING:
@@ -19,37 +20,28 @@ ADAPTATION_WEIGHT = 5  # how many training frames one of the speaker's own is wo
 
 
 @dataclass(frozen=True, eq=False)
-class VqScorer(Backend):
-    centre: np.ndarray
-    scale: np.ndarray
+class VqScorer(ProjectedScorer):
     codebook: np.ndarray  # (codewords, D)
     counts: np.ndarray  # (codewords, labels)
     defaults = Defaults(language_weight=4.0, acoustic_scale=1.0)
 
     @classmethod
-    def fit(cls, data: "LabelledFrames", options: Options) -> Self:
-        rng, scale = np.random.default_rng(options.seed), data.variance**-0.5
-        points = (rng.permutation(data.features)[:MOST_CLUSTERED] - data.centre) * scale
+    def estimate(cls, data: "LabelledFrames", options: Options) -> dict[str, Any]:
+        rng = np.random.default_rng(options.seed)
+        points = data.features[rng.permutation(len(data.features))[:MOST_CLUSTERED]]
         size = min(MOST_CODEWORDS, len(points) // FRAMES_A_CODEWORD + 2)
         codebook = kmeans(points, size, rng, iterations=10)
-        empty = cls(data.labels, data.centre, scale, codebook, np.empty(0))
-        return replace(empty, counts=empty._count(data))
+        counts, shares = _count(data, codebook), data.general_shares
+        totals = counts.sum(axis=0) + 1e-6
+        general = (counts / totals)[:, data.general] * totals * shares / (1 - shares)
+        return {"codebook": codebook, "counts": (counts + general).astype(np.float32)}
 
     def adapted(self, data: "LabelledFrames", options: Options) -> Self:
-        return replace(self, counts=self.counts + ADAPTATION_WEIGHT * self._count(data))
+        counts = _count(self.projected(data), self.codebook)
+        return replace(self, counts=self.counts + ADAPTATION_WEIGHT * counts)
 
     def batch_costs(self, features: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        return self._table[self._quantise(features)]
-
-    def _quantise(self, features: np.ndarray) -> np.ndarray:
-        blocks = np.array_split(features, len(features) // 1024 + 1)
-        return np.concatenate(
-            [nearest((b - self.centre) * self.scale, self.codebook) for b in blocks]
-        )
-
-    def _count(self, data: "LabelledFrames") -> np.ndarray:
-        codes, size = self._quantise(data.features), len(self.codebook)
-        return np.array([np.bincount(codes[rows], minlength=size) for rows in data.rows], "f4").T
+        return self._table[_quantise(self.project(features, lengths), self.codebook)]
 
     @cached_property
     def _table(self) -> np.ndarray:
@@ -60,3 +52,13 @@ class VqScorer(Backend):
         guess = (likeness / likeness.sum(axis=0)) @ self.counts + 1e-4
         smoothed = self.counts + NEIGHBOUR_FRAMES * guess / guess.sum(axis=0)
         return -np.log(smoothed / smoothed.sum(axis=0))
+
+
+def _quantise(points: np.ndarray, codebook: np.ndarray) -> np.ndarray:
+    blocks = np.array_split(points, len(points) // 1024 + 1)
+    return np.concatenate([nearest(block, codebook) for block in blocks])
+
+
+def _count(data: "LabelledFrames", codebook: np.ndarray) -> np.ndarray:
+    codes, size = _quantise(data.features, codebook), len(codebook)
+    return np.array([np.bincount(codes[rows], minlength=size) for rows in data.rows], "f4").T

@@ -58,6 +58,9 @@ class Mixture:
     def full(self) -> bool:
         return self.covariances.ndim == 3
 
+    def take(self, rows: np.ndarray) -> "Mixture":
+        return Mixture(self.weights[rows], self.means[rows], self.covariances[rows])
+
     @cached_property
     def _terms(self) -> tuple[np.ndarray, np.ndarray]:
         """Each component's constant, and its whitening matrix or its slopes for x and x²."""
@@ -105,6 +108,13 @@ class Mixture:
             np.concatenate([self.means - step, (self.means + step)[heaviest]]),
             np.concatenate([self.covariances, self.covariances[heaviest]]),
         )
+
+
+def sums_by_group(points: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The groups that have points, and the sum of each one's points."""
+    order = np.argsort(groups, kind="stable")
+    present, firsts = np.unique(groups[order], return_index=True)
+    return present, np.add.reduceat(points[order], firsts, dtype=float)
 
 
 def log_sum_exp(values: np.ndarray) -> np.ndarray:

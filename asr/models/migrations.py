@@ -11,6 +11,7 @@ from asr.models.model import Calibration
 
 Document = dict[str, Any]  # with the file's arrays in their places
 ROUNDED_RUN = 128  # weights that shared a step
+UNUSED = 1e-29  # a lighter component only filled up the arrays
 
 
 def migrate(document: Document) -> None:
@@ -33,6 +34,8 @@ def _from_3(document: Document) -> None:
 
     if document["backend"] == "mlp":
         _split_networks(document)
+    else:
+        _add_projection(document["scorer"])
 
     # Its lexicon was in units. Phones give the same units again, and can be changed by a user.
     units = {unit: tuple(State(*s) for s in own) for unit, own in document["topology"].items()}
@@ -67,3 +70,15 @@ def _split_networks(document: Document) -> None:
     if blocks := scorer.pop("blocks", 0):
         del scorer["contexts"], scorer["filters"]
         document["backend"], scorer["blocks"] = "transformer", blocks
+
+
+def _add_projection(scorer: Document) -> None:
+    """The other backends read single frames, and all of a scorer's mixtures had one size."""
+    scale = scorer.pop("scale", np.ones_like(scorer["centre"]))
+    scorer.update(offsets=[0], projection=np.diag(scale))
+    if "weights" in scorer:
+        used = scorer["weights"].T > UNUSED
+        for name in ("weights", "means", "covariances"):
+            scorer[name] = scorer[name].swapaxes(0, 1)[used]
+        labels = len(used)
+        scorer.update(sizes=used.sum(axis=1), general=np.arange(labels), shares=np.zeros(labels))

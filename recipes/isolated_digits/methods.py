@@ -7,7 +7,6 @@ from typing import Any
 
 from systems import System, Table, frame_phones
 
-from asr.acoustic.densities import UNUSED
 from asr.report.experiment import Experiment
 
 
@@ -26,7 +25,9 @@ def describe_data(experiment: Experiment, training: Table, tests: Sequence[Table
 def describe_methods(experiment: Experiment, systems: Sequence[System]) -> None:
     experiment.say(
         "Each method gives a cost for every frame X and label Q. All see the same features: the "
-        "coefficients with their first and second differences over time."
+        "coefficients with their first and second differences over time. All but the network "
+        "then splice each frame with four neighbours, and project it by linear discriminant "
+        "analysis onto the directions that best tell the phones apart."
     )
     for system in systems:
         experiment.say(f"**`{system.backend}`.** {_method(system.backend, system.model.scorer)}")
@@ -36,7 +37,7 @@ def _method(backend: str, scorer: Any) -> str:
     if backend == "gaussian":
         return (
             "One Gaussian with a diagonal covariance for each phone, from the mean and variance of "
-            "its frames. Variances are smoothed towards those of all frames, which protects rare "
+            "its frames. Variances are smoothed towards the usual ones, which protects rare "
             "phones. The cost is -log P(X|Q). It cannot represent a phone that has several sounds."
         )
     if backend == "mog":
@@ -69,8 +70,7 @@ def _method(backend: str, scorer: Any) -> str:
 
 
 def _components(scorer: Any) -> str:
-    counts = (scorer.weights > 2 * UNUSED).sum(axis=0)
-    return " to ".join(map(str, sorted({counts.min(), counts.max()})))
+    return " to ".join(map(str, sorted({scorer.sizes.min(), scorer.sizes.max()})))
 
 
 def give_instructions(experiment: Experiment, backend: str, training: Table, test: Table) -> None:

@@ -111,30 +111,50 @@ def test_the_order_of_training_utterances_does_not_matter(kind):
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind[0] == "g" or "mog" in kind])
 def test_density_costs_are_scipys_negative_log_likelihoods(kind):
     scorer, points = fitted(kind), frames(1).features[:100]
+    projected = scorer.project(points, np.array([100]))
+    owners = np.arange(len(scorer.labels)).repeat(scorer.sizes)
     for label, costs in enumerate(scorer.costs(points).T):
         parts = [
-            np.log(weight[label])
-            + multivariate_normal(mean[label] + scorer.centre, covariance[label]).logpdf(points)
-            for weight, mean, covariance in zip(
-                scorer.weights, scorer.means, scorer.covariances, strict=True
-            )
+            np.log(scorer.weights[k])
+            + multivariate_normal(scorer.means[k], scorer.covariances[k]).logpdf(projected)
+            for k in np.flatnonzero(owners == label)
         ]
         np.testing.assert_allclose(costs, -logsumexp(parts, axis=0), rtol=1e-4, atol=1e-3)
-    np.testing.assert_allclose(scorer.weights.sum(axis=0), 1, rtol=1e-5)
+    np.testing.assert_allclose(np.bincount(owners, scorer.weights), 1, rtol=1e-5)
 
 
-@pytest.mark.parametrize("kind", ["gaussian", "gaussian full"])
-def test_a_gaussian_finds_the_density_that_made_its_data(kind):
-    points = frames(1).features
-    costs = fit(kind, frames(utterances=500)).costs(points)
-    truth = np.column_stack([-multivariate_normal(mean).logpdf(points) for mean in MEANS])
-    np.testing.assert_allclose(costs, truth, rtol=0.08)
+def test_a_full_gaussian_has_the_moments_of_its_projected_frames():
+    data = frames(utterances=500)
+    scorer = fit("gaussian full", data)
+    for label in range(3):
+        points = scorer.project(data.features, data.lengths)[data.targets == label]
+        np.testing.assert_allclose(scorer.means[label], points.mean(axis=0), atol=1e-3)
+        np.testing.assert_allclose(scorer.covariances[label], np.cov(points.T), atol=0.07)
 
 
 def test_codeword_probabilities_sum_to_one():
     scorer = fitted("vq")
-    costs = scorer.costs(scorer.codebook / scorer.scale + scorer.centre)
-    np.testing.assert_allclose(np.exp(-costs).sum(axis=0), 1, rtol=1e-4)
+    width = scorer.codebook.shape[1]
+    plain = replace(scorer, centre=np.zeros(width), offsets=[0], projection=np.eye(width))
+    np.testing.assert_allclose(np.exp(-plain.costs(scorer.codebook)).sum(axis=0), 1, rtol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["mog", "gmmhmm", "vq"])
+def test_a_rare_label_leans_on_its_general_one(kind):
+    """D was heard once, where it sounded like B; in general it is an A."""
+    data = frames()
+    targets = data.targets.copy()
+    targets[np.flatnonzero(targets == 1)[:RUN]] = 3
+    alone = replace(data, labels=[*LABELS, "D"], targets=targets)
+    unseen = frames(1)
+
+    def cost_of_a(data):
+        scorer = fit(kind, data)
+        own = [label[0] == "D" for label in scorer.labels]
+        costs = score_batch(scorer, unseen.features, unseen.lengths)[unseen.targets == 0]
+        return (costs[:, own].min(axis=1) - costs.min(axis=1)).mean()
+
+    assert cost_of_a(replace(alone, backoff=np.array([0, 1, 2, 0]))) < 0.5 < 2 < cost_of_a(alone)
 
 
 @pytest.mark.parametrize("kind", ["mlp", "classifier"])

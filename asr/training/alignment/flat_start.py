@@ -1,22 +1,22 @@
 """Alignments from transcripts alone: a flat start, then Viterbi training of single Gaussians."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from asr.acoustic.densities import DensityScorer, smoothing_for
 from asr.formats.lexicon import SILENCE, Lexicon
 from asr.frontend.spectra import SpectralFrontEnd
 from asr.graph.compiled import Graph
 from asr.graph.compose import Composer
 from asr.graph.topology import Topology, chain
-from asr.learn.mixture import Statistics, maximise
+from asr.learn.mixture import Smoothing, Statistics, maximise, sums_by_group
+from asr.learn.mixture_set import MixtureSet
 from asr.parallel import Workers
 from asr.progress import progress
-from asr.search.engine import relative, search_each
 from asr.search.paths import NO_LABEL
+from asr.training.alignment.forced import forced_labels
 from asr.training.alignment.units import loud_frames
 from asr.training.recordings import Recording, features_of, in_shards
 
@@ -53,18 +53,18 @@ def align_from_scratch(
     ]
     unit_ids = {unit: number for number, unit in enumerate(units)}
     paths = [np.concatenate([_even(r, lexicon, unit_ids) for r in p]) for p in in_shards(ordered)]
-    statistics = [
-        _count(s.features, path, len(labels)) for s, path in zip(shards, paths, strict=True)
-    ]
+    statistics = [_count(s.features, path) for s, path in zip(shards, paths, strict=True)]
 
     phones = np.unique([phones_of[unit] for unit in units], return_inverse=True)[1]
     phone_states = (STATES * phones[:, None] + np.arange(STATES)).ravel()
     for number in progress(range(PHONE_PASSES + CONTEXT_PASSES), "Aligning"):
-        total = sum(statistics[1:], statistics[0])
+        total = np.zeros((len(labels), statistics[0][1].shape[1]))
+        for seen, rows in statistics:
+            total[seen] += rows
         tying = phone_states if number < PHONE_PASSES else np.arange(len(labels))
-        scorer = _estimate(total, tying, phone_states)
+        gaussians = _estimate(total, tying, phone_states)
         paths, statistics = map(
-            list, zip(*workers.map(partial(_realign, scorer, tying), shards), strict=True)
+            list, zip(*workers.map(partial(_realign, gaussians), shards), strict=True)
         )
     ends = np.cumsum([len(recording.spectra) for recording in ordered])
     aligned = dict(zip(ordered, np.split(np.concatenate(paths), ends[:-1]), strict=True))
@@ -81,41 +81,30 @@ def _even(recording: Recording, lexicon: Lexicon, unit_ids: Mapping[str, int]) -
     return path
 
 
-def _count(features: np.ndarray, path: np.ndarray, size: int) -> Statistics:
-    """Statistics with one row a label."""
-    order = np.argsort(path, kind="stable")[np.count_nonzero(path == NO_LABEL) :]
-    counts = np.bincount(path[order], minlength=size)
-    sums, squares = np.zeros((2, size, features.shape[1]))
-    for label, points in enumerate(np.split(features[order], np.cumsum(counts)[:-1])):
-        if len(points):
-            sums[label], squares[label] = points.sum(axis=0), np.einsum("nd,nd->d", points, points)
-    return Statistics(counts.astype(float), sums, squares)
+def _count(features: np.ndarray, path: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The labels on the path, and for each a row: its frames' count, sums and sums of squares."""
+    points = features[path != NO_LABEL]
+    rows = np.column_stack([np.ones(len(points), points.dtype), points, points**2])
+    return sums_by_group(rows, path[path != NO_LABEL])
 
 
-def _estimate(total: Statistics, tying: np.ndarray, phone_states: np.ndarray) -> DensityScorer:
-    """A Gaussian for each group of tied labels. Rare ones lean on their phone, and that on all."""
-    rows = np.column_stack([total.counts, total.sums, total.squares])
-    everything = rows.sum(axis=0) / max(total.counts.sum(), 1)
+def _estimate(rows: np.ndarray, tying: np.ndarray, phone_states: np.ndarray) -> MixtureSet:
+    """A Gaussian for each label, alike where tied. Rare ones lean on their phone, and that on all."""
+    everything = rows.sum(axis=0) / max(rows[:, 0].sum(), 1)
     everything[0] = 1
-    of_phones, tied = (
-        np.zeros((groups.max() + 1, rows.shape[1])) for groups in (phone_states, tying)
-    )
-    np.add.at(of_phones, phone_states, rows)
-    of_phones += everything
-    np.add.at(tied, tying, rows)
-    tied[tying] += (BORROWED_FRAMES * of_phones / of_phones[:, :1])[phone_states]
+    of_phones = sums_by_group(rows, phone_states)[1] + everything
+    borrowed = BORROWED_FRAMES * of_phones / of_phones[:, :1]
+    tied = sums_by_group(rows, tying)[1][tying] + borrowed[phone_states]
     mean, square = np.split(everything[1:], 2)
-    smoothing = smoothing_for(np.maximum(square - mean**2, 1e-4))
-    sums, squares = np.hsplit(tied[:, 1:], 2)
-    gaussians = maximise(Statistics(tied[:, 0], sums, squares), smoothing)
-    arrays = (np.ones(len(tied)), gaussians.means, gaussians.covariances)
-    origin = np.zeros(len(mean), np.float32)
-    return DensityScorer([""] * len(tied), origin, *(a[None].astype(np.float32) for a in arrays))
+    # Half of the variance of all frames is usual within one label.
+    variance = np.maximum(square - mean**2, 1e-4)
+    smoothing = Smoothing(floor=0.01 * variance, prior=0.5 * variance, prior_count=10)
+    gaussians = maximise(Statistics(tied[:, 0], *np.hsplit(tied[:, 1:], 2)), smoothing)
+    return MixtureSet(replace(gaussians, weights=np.ones(len(tied))), np.ones(len(tied), int))
 
 
 def _realign(
-    scorer: DensityScorer, tying: np.ndarray, shard: Shard
-) -> tuple[np.ndarray, Statistics]:
-    costs, _ = relative(scorer.batch_costs(shard.features, shard.lengths))
-    path = search_each(shard.graphs, costs, shard.lengths, tying).labels
-    return path, _count(shard.features, path, len(tying))
+    gaussians: MixtureSet, shard: Shard
+) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
+    path = forced_labels(gaussians, shard.features, shard.lengths, shard.graphs)
+    return path, _count(shard.features, path)
