@@ -67,9 +67,7 @@ def _quietly() -> Iterator[None]:
         logger.setLevel(level)
 
 
-def _fit_unit(
-    segments: list[np.ndarray], options: Options
-) -> tuple[list[Mixture], np.ndarray]:
+def _fit_unit(segments: list[np.ndarray], options: Options) -> tuple[list[Mixture], np.ndarray]:
     """The states' mixtures and self-loops, by Baum-Welch from segments cut in equal parts."""
     try:
         from hmmlearn.hmm import GMMHMM

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from asr.acoustic.frames import LabelledFrames
 
 FRAMES_A_COMPONENT = {"diag": 40, "full": 400}
-POWER = {"diag": 1 / 3, "full": 1 / 8}  # of the frames; beyond it, components are not worth their time
+# More components than this power of a label's frames are not worth their time.
+POWER = {"diag": 1 / 3, "full": 1 / 8}
 
 
 def components_for(frames: float, kind: str) -> int:

@@ -87,7 +87,8 @@ def test_awkward_training_data(kind):
     data = frames()
     features, targets = np.column_stack([data.features, data.features[:, 0]]), data.targets.copy()
     features[:, 3], features[targets == 2], targets[:2] = 7, [0, 0, 4, 7, 0], 3
-    data = LabelledFrames([*LABELS, "D", "E"], features, targets, data.lengths)
+    rare = LABELS[data.targets[0]] + "2"  # its two frames are of that sound
+    data = LabelledFrames([*LABELS, rare, "E"], features, targets, data.lengths)
     scorer = fit(kind, data)
     assert np.isfinite(scorer.costs(np.vstack([features, features + 1]))).all()
     assert accuracy(scorer, replace(data, targets=frames().targets)) > 0.85

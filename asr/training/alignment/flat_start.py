@@ -89,7 +89,7 @@ def _count(features: np.ndarray, path: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 def _estimate(rows: np.ndarray, tying: np.ndarray, phone_states: np.ndarray) -> MixtureSet:
-    """A Gaussian for each label, alike where tied. Rare ones lean on their phone, and that on all."""
+    """A Gaussian a label, alike where tied. Rare ones lean on their phone, and that on all."""
     everything = rows.sum(axis=0) / max(rows[:, 0].sum(), 1)
     everything[0] = 1
     of_phones = sums_by_group(rows, phone_states)[1] + everything
