@@ -26,7 +26,7 @@ GROUPS: dict[str, list[Callable[[Bench], Iterator[Row]]]] = {
         races.train_fsdd,
         races.search_alone,
     ],
-    "training": [scale.train_an4, scale.train_an4_ten_times],
+    "training": [scale.train_an4, scale.train_an4_ten_times, scale.train_many_words],
     "scale": [
         scale.two_jobs,
         scale.many_files,

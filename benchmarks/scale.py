@@ -1,7 +1,12 @@
 """More cores, more data and more words."""
 
+import random
+import shutil
+import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
+from pathlib import Path
 
 import numpy as np
 
@@ -20,6 +25,7 @@ from asr.search.paths import Paths
 from asr.search.viterbi import Viterbi
 from benchmarks.bench import (
     ASR,
+    Absent,
     Bench,
     Row,
     errors,
@@ -31,6 +37,7 @@ from benchmarks.bench import (
 )
 
 WORDS, SENTENCES = 5_000, 20_000
+VOCABULARIES, VOICES = (100, 400), ("m1", "m2", "m3", "f1", "f2", "f3")
 
 
 def train_an4(bench: Bench, copies: int = 1) -> Iterator[Row]:
@@ -47,6 +54,35 @@ def train_an4(bench: Bench, copies: int = 1) -> Iterator[Row]:
 
 def train_an4_ten_times(bench: Bench) -> Iterator[Row]:
     return train_an4(bench, copies=10)
+
+
+def train_many_words(bench: Bench) -> Iterator[Row]:
+    """Without a lexicon, so that every word brings labels of its own."""
+    sizes = [max(2, round(bench.share * size)) for size in VOCABULARIES]
+    spoken = synthetic_words(bench.work / "words", sizes[-1])
+    train = [*ASR, "train", "--backend", "gaussian", "-o", bench.work / "words.model"]
+    few, many = bench.in_turn(
+        *([*train, bench.manifest(f"{n}-words", spoken[: n * len(VOICES)])] for n in sizes)
+    )
+    job = f"Train gaussian on {sizes[0]} and {sizes[1]} words"
+    yield figure(job, "CPU seconds", f"{few.cpu_seconds:.1f}, {many.cpu_seconds:.1f}")
+    yield figure(job, "times as long", f"{many.cpu_seconds / few.cpu_seconds:.1f}")
+    yield figure(job, "peak MB", f"{few.megabytes:.0f}, {many.megabytes:.0f}")
+
+
+def synthetic_words(folder: Path, count: int) -> list[Utterance]:
+    """Made-up words of three syllables, each said by every one of the VOICES in turn."""
+    if not shutil.which("espeak-ng"):
+        raise Absent("espeak-ng is not installed")
+    syllables = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+    words = ["".join(parts) for parts in product(syllables, repeat=3)]
+    folder.mkdir(exist_ok=True)
+    spoken = []
+    for word, voice in product(random.Random(0).sample(words, count), VOICES):
+        path = folder / f"{word}-{voice}.wav"
+        subprocess.run(["espeak-ng", "-v", f"en-us+{voice}", "-w", path, word], check=True)
+        spoken.append(Utterance(path.stem, str(path), (word.upper(),), voice))
+    return spoken
 
 
 def two_jobs(bench: Bench) -> Iterator[Row]:

@@ -177,7 +177,15 @@ def _aligned(
     units = list(dict.fromkeys([SILENCE, *units_of(spoken)]))
     alignments = stages.alignments(
         "alignments",
-        lambda: align_from_scratch(recordings, spoken, units, phones_of, front_end, plan.workers),
+        lambda: align_from_scratch(
+            recordings,
+            spoken,
+            units,
+            phones_of,
+            front_end,
+            plan.workers,
+            not plan.defaults.realignment,
+        ),
     )
     fits = [labels[0] != NO_LABEL for labels in alignments]
     if unfit := [recording.id for recording, fit in zip(recordings, fits, strict=True) if not fit]:

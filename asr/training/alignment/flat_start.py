@@ -1,4 +1,4 @@
-"""Alignments from transcripts alone: a flat start, then Viterbi training of single Gaussians."""
+"""Alignments from transcripts alone: a flat start, then Viterbi training of Gaussians and mixtures."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -6,6 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from asr.acoustic.frames import LabelledFrames
+from asr.acoustic.mog import MogScorer
+from asr.acoustic.scorer import Options
+from asr.batches import starts_of
 from asr.formats.lexicon import SILENCE, Lexicon
 from asr.frontend.spectra import SpectralFrontEnd
 from asr.graph.compiled import Graph
@@ -21,8 +25,9 @@ from asr.training.alignment.units import loud_frames
 from asr.training.recordings import Recording, features_of, in_shards
 
 STATES = 3
-PHONE_PASSES, CONTEXT_PASSES = 5, 3
+PHONE_PASSES, CONTEXT_PASSES, MIXTURE_PASSES = 5, 3, 2
 BORROWED_FRAMES = 10  # each state starts with this many frames of its more general state
+FEWEST_FRAMES = 30  # for a mixture of its own; the rarer states of a phone share one
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +44,12 @@ def align_from_scratch(
     phones_of: Mapping[str, str],
     front_end: SpectralFrontEnd,
     workers: Workers,
+    mixtures: bool = False,
 ) -> list[np.ndarray]:
-    """For each frame, `STATES × unit + state`; NO_LABEL throughout where the words do not fit."""
+    """For each frame, `STATES × unit + state`; NO_LABEL throughout where the words do not fit.
+
+    The last passes use `mixtures`, unless the caller has a better scorer to realign with.
+    """
     labels = [f"{unit} {state}" for unit in units for state in range(STATES)]
     topology = {unit: chain(labels[STATES * n :][:STATES], 0.7) for n, unit in enumerate(units)}
     composer = Composer(labels, Topology.of_phones(topology), lexicon)
@@ -66,6 +75,8 @@ def align_from_scratch(
         paths, statistics = map(
             list, zip(*workers.map(partial(_realign, gaussians), shards), strict=True)
         )
+    for _ in progress(range(MIXTURE_PASSES * mixtures), "Realigning"):
+        paths = _with_mixtures(shards, np.concatenate(paths), phone_states, workers)
     ends = np.cumsum([len(recording.spectra) for recording in ordered])
     aligned = dict(zip(ordered, np.split(np.concatenate(paths), ends[:-1]), strict=True))
     return [aligned[recording] for recording in recordings]
@@ -108,3 +119,26 @@ def _realign(
 ) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
     path = forced_labels(gaussians, shard.features, shard.lengths, shard.graphs)
     return path, _count(shard.features, path)
+
+
+def _with_mixtures(
+    shards: Sequence[Shard], path: np.ndarray, phone_states: np.ndarray, workers: Workers
+) -> list[np.ndarray]:
+    """New paths, from a `mog` scorer that is fitted to the old ones."""
+    lengths, fits = np.concatenate([shard.lengths for shard in shards]), path != NO_LABEL
+    if not fits.any():
+        return [path]
+    count = len(phone_states)
+    common = np.bincount(path[fits], minlength=count) >= FEWEST_FRAMES
+    groups = np.where(common, np.arange(count), count + phone_states)
+    tied, tying = np.unique(groups, return_inverse=True)
+    features = np.concatenate([shard.features for shard in shards])[fits]
+    data = LabelledFrames(
+        [""] * len(tied), features, tying[path[fits]], lengths[fits[starts_of(lengths)]]
+    )
+    return list(workers.map(partial(_align, MogScorer.fit(data, Options()), tying), shards))
+
+
+def _align(scorer: MogScorer, tying: np.ndarray, shard: Shard) -> np.ndarray:
+    points = scorer.project(shard.features, shard.lengths)
+    return forced_labels(scorer.mixtures.take(tying), points, shard.lengths, shard.graphs)
