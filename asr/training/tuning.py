@@ -16,6 +16,7 @@ from asr.training.recordings import Recording, audio_front_end, have_few_speaker
 from asr.training.scored import ScoredRecordings
 
 HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT_FRAMES = 0.1, 12, 30_000
+MOST_HELD_OUT_SCORES = 25_000_000  # frames × labels
 WORD_COSTS = (0, 1.5, 3, 4.5, 6.5, 9, 12, 16)  # in units of the backend's language weight
 LANGUAGE_WEIGHTS = (0.5, 0.7, 1, 1.4, 2)  # likewise
 
@@ -47,6 +48,7 @@ def tuned(
     """Clean speech alone has too few errors to go by, so distorted copies are added."""
     if not (held := [r for r in held if r.words]):
         return model
+    held = _affordable(held, len(model.scorer.labels))
     distort = Distorter(audio_front_end(model), augmentation)
     harder = [replace(recording, spectra=distort(recording.spectra, rng)) for recording in held]
     sentences = [*held, *harder]
@@ -54,6 +56,13 @@ def tuned(
         sentences = _strung_together(held) + _strung_together(harder)
     model = _with_weights(model, ScoredRecordings(model, sentences))
     return replace(model, calibration=calibrate(model, held, harder, rng))
+
+
+def _affordable(held: Sequence[Recording], labels: int) -> list[Recording]:
+    """An even sample. Every label is scored in every frame, and more words bring more of both."""
+    scores = labels * sum(len(recording.spectra) for recording in held)
+    count = min(len(held), max(len(held) * MOST_HELD_OUT_SCORES // scores, FEWEST_HELD_OUT))
+    return [held[number * len(held) // count] for number in range(count)]
 
 
 def _strung_together(recordings: Sequence[Recording]) -> list[Recording]:
