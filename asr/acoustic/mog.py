@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from asr.acoustic.densities import SMOOTHING, DensityScorer, frames_of, pack
-from asr.acoustic.scorer import Options
+from asr.acoustic.scorer import Defaults, Options
 from asr.learn.mixture import grow_mixture
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ def components_for(frames: float, kind: str) -> int:
 
 
 class MogScorer(DensityScorer):
+    defaults = Defaults(voices=2)
+
     @classmethod
     def estimate(cls, data: "LabelledFrames", options: Options) -> dict[str, Any]:
         kind, mixtures = options.covariance, []

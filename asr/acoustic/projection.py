@@ -14,10 +14,11 @@ if TYPE_CHECKING:
 
 OFFSETS = (-6, -3, 0, 3, 6)  # of the frames that are spliced
 MOST_SPLICED = 256  # features; a frame that would make more, such as an encoder's, stays alone
+FRAMES_A_FEATURE = 50  # with less data, splicing learns the speakers and not the words
 DIMENSIONS = 40
 CLASS_FRAMES = 3  # a label that lasts longer is cut into as many as three classes
 HEAVIEST_CLASS = 5  # times the mean class; without a limit, silence would decide
-SHRINKAGE = 1.0  # for each spliced feature, this many imagined frames show no correlations
+SHRINKAGE = 5.0  # for each spliced feature, this many imagined frames show no correlations
 POOLED_FRAMES = 100  # MLLT takes each class to have these too, with the pooled covariance
 BLOCK_FRAMES = 4096
 
@@ -30,7 +31,8 @@ class ProjectedScorer(Backend):
 
     @classmethod
     def fit(cls, data: "LabelledFrames", options: Options) -> Self:
-        offsets = OFFSETS if len(OFFSETS) * data.features.shape[1] <= MOST_SPLICED else (0,)
+        affordable = min(MOST_SPLICED, len(data.features) / data.copies / FRAMES_A_FEATURE)
+        offsets = OFFSETS if len(OFFSETS) * data.features.shape[1] <= affordable else (0,)
         bare = ProjectedScorer(data.labels, data.centre, offsets, _estimate(data, offsets))
         return cls(**vars(bare) | cls.estimate(bare.projected(data), options))
 
@@ -91,7 +93,7 @@ def _estimate(data: "LabelledFrames", offsets: Sequence[int]) -> np.ndarray:
 
     imagined = SHRINKAGE * len(spread)
     doubt = imagined / (imagined + len(classes) - len(counts))
-    within = (1 - doubt) * within + np.diag(doubt * within.diagonal() + 1e-3 * spread**2)
+    within = (1 - doubt) * within + np.diag((0.5 * doubt + 1e-3) * spread**2)
     matrix = lda(within, between, min(DIMENSIONS, len(spread), max(len(counts) - 1, 1)))
 
     scorer = ProjectedScorer(data.labels, data.centre, offsets, matrix.astype(np.float32))

@@ -41,6 +41,7 @@ class Defaults:
     deltas: int = 2
     stack: int = 1
     augmentation: bool = False  # whether it learns from distorted copies
+    voices: int = 0  # copies of each recording, with its formants moved, that join its MFCCs
     garbage: bool = False  # whether it has a label for sounds that are none of its words
     realignment: bool = False  # whether it aligns the transcripts again after the flat start
     starter: bool = False  # whether it builds on a packaged scorer of its kind

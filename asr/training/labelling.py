@@ -23,7 +23,7 @@ from asr.training.alignment.inventory import Inventory, take_inventory, topology
 from asr.training.alignment.realignment import aligned_labels
 from asr.training.alignment.units import in_context, units_of, whole_word_lexicon
 from asr.training.augmentation.augmenter import Augmenter
-from asr.training.augmentation.distortion import AugmentationConfig
+from asr.training.augmentation.distortion import AugmentationConfig, Distorter
 from asr.training.plan import Plan
 from asr.training.recordings import (
     Recording,
@@ -101,10 +101,12 @@ class LabelledCorpus:
         chosen = np.ones(len(self.recordings), bool) if chosen is None else chosen
         own, targets = [*compress(self.recordings, chosen)], [*compress(inventory.targets, chosen)]
         augmentation = self.augmentation if defaults.augmentation else None
+        copies = 1 + defaults.voices
+        own, targets = own + self._in_other_voices(own * defaults.voices, plan), targets * copies
         frames = labelled_frames(
             own, targets, inventory.labels, inventory.backoff, self.front_end, augmentation
         )
-        scorer = plan.fit(frames, earlier, self.front_end.rate)
+        scorer = plan.fit(replace(frames, copies=copies), earlier, self.front_end.rate)
         return Model(
             self.front_end,
             scorer,
@@ -114,6 +116,13 @@ class LabelledCorpus:
             language_weight=defaults.language_weight / defaults.stack,
             card=self._card,
         )
+
+    def _in_other_voices(self, recordings: list[Recording], plan: Plan) -> list[Recording]:
+        if not recordings:
+            return []
+        warp = Distorter(self.front_end, self.augmentation).in_another_voice
+        rng = np.random.default_rng(plan.options.seed)
+        return [replace(r, spectra=np.exp(warp(r.spectra, rng))) for r in recordings]
 
     def _realigned(self, plan: Plan) -> list[np.ndarray]:
         """The flat start takes clicks and noise for parts of words; a network seldom does."""

@@ -43,7 +43,7 @@ class Distorter:
     def __call__(self, spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if self.speaking_styles:
             spectra = _in_another_style(spectra, rng)
-        logs = relative_logs(spectra) @ self.warps[rng.integers(len(self.warps))]
+        logs = self.in_another_voice(spectra, rng)
         spectra = np.exp(logs + self.strength * CHANNEL * rng.random() * self._curve(rng))
         if rng.random() < self.strength**2 * REVERBERATION_CHANCE:
             spectra = _reverberated(spectra, rng)
@@ -55,6 +55,10 @@ class Distorter:
             gain = 1 / (1 + (self.peaks / high) ** 80) / (1 + (low / self.peaks) ** 6)
             spectra *= np.float32(gain + 1e-9)
         return spectra
+
+    def in_another_voice(self, spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Log spectra, with the formants and the pitch moved."""
+        return relative_logs(spectra) @ self.warps[rng.integers(len(self.warps))]
 
     def noise(self, frames: int, rng: np.random.Generator) -> np.ndarray:
         """Coloured noise of mean power about 1, steady or coming and going."""
