@@ -10,7 +10,7 @@ import numpy as np
 Augmentation = Callable[
     [np.ndarray, np.random.Generator], tuple[np.ndarray, np.ndarray, np.ndarray]
 ]
-GENERAL_FRAMES = 200  # a label with this many frames leans halfway on its general one
+GENERAL_FRAMES = 800  # a label with this many frames leans halfway on its general one
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 OFFSETS = (-6, -3, 0, 3, 6)  # of the frames that are spliced
 MOST_SPLICED = 256  # features; a frame that would make more, such as an encoder's, stays alone
 FRAMES_A_FEATURE = 50  # with less data, splicing learns the speakers and not the words
-DIMENSIONS = 40
+DIMENSIONS = 56
 CLASS_FRAMES = 3  # a label that lasts longer is cut into as many as three classes
 HEAVIEST_CLASS = 5  # times the mean class; without a limit, silence would decide
 SHRINKAGE = 5.0  # for each spliced feature, this many imagined frames show no correlations

@@ -24,12 +24,18 @@ def calibrate(
     backwards = [replace(r, spectra=r.spectra[::-1], words=()) for r in clean[::4]]
     wrong = [*backwards, *_non_words(clean, rng)]
     scored = ScoredRecordings(model, [*clean, *harder, *wrong])
+    return fit_confidences(scored, [len(clean), len(harder), len(wrong)])
+
+
+def fit_confidences(scored: ScoredRecordings, sizes: Sequence[int]) -> Calibration:
+    """`sizes` counts the clean recordings, the distorted ones and the wrong sounds, in order."""
+    model = scored.model
     paths, heard = scored.search(model.graph)
     decoder = Decoder.of_graph(model, model.graph, model.words)
     evidence = decoder.evidence(paths, scored.costs, scored.lengths)
     right = [flag for flags in map(correct_words, scored.truths, heard) for flag in flags]
     whole = [truth == tuple(words) for truth, words in zip(scored.truths, heard, strict=True)]
-    counts = np.repeat([1.0, 0.5, 0.25], [len(clean), len(harder), len(wrong)])
+    counts = np.repeat([1.0, 0.5, 0.25], sizes)
     counts *= np.isfinite(paths.costs)
     return evidence.calibrated(model.calibration, np.array(right), np.array(whole), counts)
 

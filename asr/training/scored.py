@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from asr.acoustic.scorer import score_batch
 from asr.graph.compiled import Graph
 from asr.models.model import Model
@@ -14,9 +16,15 @@ from asr.training.recordings import Recording, audio_front_end, features_of
 class ScoredRecordings:
     """Some recordings, scored once so that they can be searched with many graphs."""
 
-    def __init__(self, model: Model, recordings: Sequence[Recording]) -> None:
+    def __init__(
+        self,
+        model: Model,
+        recordings: Sequence[Recording],
+        extracted: tuple[np.ndarray, np.ndarray] | None = None,
+    ) -> None:
+        """`extracted` gives their features and lengths, if they are not made from audio."""
         self.model, self.truths = model, [recording.words for recording in recordings]
-        features, self.lengths = features_of(recordings, audio_front_end(model))
+        features, self.lengths = extracted or features_of(recordings, audio_front_end(model))
         self.costs, _ = relative(score_batch(model.scorer, features, self.lengths))
 
     def search(self, graph: Graph) -> tuple[Paths, list[list[str]]]:

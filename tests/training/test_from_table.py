@@ -46,6 +46,23 @@ def test_other_spellings_give_the_same_model(cli, spell):
     assert Path("new.model").read_bytes() == Path("table.model").read_bytes()
 
 
+@pytest.mark.parametrize("backend", ["gaussian", "vq"])
+def test_confidences_are_calibrated_and_nothing_is_rejected(cli, decoded, backend):
+    cli(f"{TRAIN} --backend {backend}")
+    assert np.mean([r["confidence"] for r in decoded("-m new.model test.ascii")]) > 0.85
+    rng = np.random.default_rng(0)
+    rewrite(lambda s: s._replace(features=rng.permutation(s.features)), "test.ascii")
+    scrambled = decoded("-m new.model test.ascii")
+    assert np.mean([r["confidence"] for r in scrambled]) < 0.5
+    assert {r["status"] for r in scrambled} == {"ok"}
+
+
+def test_one_sentence_a_word_leaves_nothing_to_hold_out(cli):
+    rewrite(lambda s: s if int(s.id) < 11 else None)
+    cli(TRAIN)
+    assert_recognizes(cli)
+
+
 def test_a_label_that_no_word_uses(cli):
     rewrite(lambda s: s._replace(labels=("HH", "HH", *s.labels[2:])) if s.id == "3" else s)
     cli(TRAIN)

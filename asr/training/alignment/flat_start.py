@@ -1,4 +1,4 @@
-"""Alignments from transcripts alone: a flat start, then Viterbi training of Gaussians and mixtures."""
+"""Alignments from transcripts alone: a flat start, then Viterbi training."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
