@@ -25,7 +25,7 @@ from asr.training.alignment.units import loud_frames
 from asr.training.recordings import Recording, features_of, in_shards
 
 STATES = 3
-PHONE_PASSES, CONTEXT_PASSES, MIXTURE_PASSES = 5, 3, 2
+PHONE_PASSES, CONTEXT_PASSES, MIXTURE_PASSES = 5, 3, 5
 BORROWED_FRAMES = 10  # each state starts with this many frames of its more general state
 FEWEST_FRAMES = 30  # for a mixture of its own; the rarer states of a phone share one
 
