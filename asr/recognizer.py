@@ -222,7 +222,7 @@ def train(
     covariance: str = "diag",
     fixed_durations: bool = False,
     from_scratch: bool = False,
-    large: bool = False,
+    large: bool | None = None,
     seed: int = 0,
     output: StrPath | None = None,
     jobs: int | None = None,
@@ -231,7 +231,8 @@ def train(
     """From a labelled frame table, or from audio with transcripts.
 
     `backend` is a name, or a function from `LabelledFrames` to a scorer of your own. With
-    `output`, the model is saved there, and a run that was stopped goes on where it was.
+    `output`, the model is saved there, and a run that was stopped goes on where it was. `large`
+    says whether the scorer reads the encoder's frames; by default `mlp` does, on audio.
     """
     from asr.training.run import Plan, run_training
 

@@ -6,13 +6,17 @@ The label `AA` is a spike within that phone, and `AA_` is a blank within it.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from asr.acoustic.scorer import StoredScorer
+from asr.acoustic.scorer import Options, StoredScorer
 from asr.batches import positions
 from asr.learn.losses import log_softmax
+
+if TYPE_CHECKING:
+    from asr.acoustic.frames import LabelledFrames
 
 HESITATION = "UM"
 
@@ -52,3 +56,15 @@ class CtcScorer(StoredScorer):
         spikes[between], blanks[between] = both, -np.log(1e-6 - np.expm1(-both))
         blanks[between, 0] = 0
         return blanks, spikes
+
+    def adapted(self, data: "LabelledFrames", options: Options) -> Self:
+        from asr.acoustic.output_layer import adapted_layer
+        from asr.learn.network import Dense
+
+        columns, heard = len(self.bias) // 2, data.targets != self.labels.index(HESITATION)
+        labels = data.targets[heard]
+        spikes = np.where(labels >= columns, labels - columns + 1, 0)
+        targets = np.column_stack([np.where(spikes, spikes, labels), spikes])
+        layer = Dense(self.weights, self.bias)
+        layer = adapted_layer(layer, data.features[heard], targets, options.seed)
+        return replace(self, weights=layer.weights, bias=layer.bias)

@@ -23,6 +23,7 @@ class LabelledFrames:
     backoff: np.ndarray | None = None
     augment: Augmentation | None = None  # freshly distorted copies, when the audio is at hand
     copies: int = 1  # how often `features` holds each utterance, each time in another voice
+    encoded: bool = False  # whether they are the encoder's frames, which already hold their context
 
     @cached_property
     def general(self) -> np.ndarray:

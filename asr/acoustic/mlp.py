@@ -47,7 +47,8 @@ class MlpScorer(Backend):
     def fit(cls, data: "LabelledFrames", options: Options) -> Self:
         from asr.acoustic.mlp_training import Schedule, size_for
 
-        width, contexts = options.width or size_for(data).width, mlp_layers.CONTEXTS
+        width = options.width or size_for(data).width
+        contexts = mlp_layers.ENCODER_CONTEXTS if data.encoded else mlp_layers.CONTEXTS
         filters = mlp_layers.FILTERS if data.augment else 0
         shape = Shape(len(data.centre), len(data.labels), width, contexts, filters)
         weights = shape.random_weights(np.random.default_rng(options.seed))

@@ -10,6 +10,7 @@ from asr.learn.network import Dense, Layer, Network, Patches, Regroup, Relu, Res
 
 # The neighbours that each hidden layer reads. They reach ten frames ahead in all.
 CONTEXTS = ((-1, 0, 1), (-1, 0, 1), (-1, 0, 1), (-1, 0, 1), (-2, 0, 2), (-2, 0, 2), (-4, 0, 2))
+ENCODER_CONTEXTS = ((0,),)  # the encoder has looked at the neighbours already
 FILTERS, FILTER_BANDS, FILTER_STEP = 32, 8, 2
 
 

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from asr.acoustic.frames import LabelledFrames
 from asr.acoustic.scorer import Options
-from asr.batches import starts_of
+from asr.batches import positions, starts_of
 from asr.learn.losses import cross_entropy
 from asr.learn.network import Network
 from asr.learn.optimisers import Adam, Muon
@@ -23,6 +23,7 @@ WEIGHT_DECAY = 0.1
 EFFORT = 12_000  # frames trained on, for each square root of the frames in the data
 RATE = 8e-3
 TRANSFER_EFFORT, TRANSFER_RATE = 6_000, 3e-3  # on top of a starter
+ENCODER_EFFORT, ENCODER_RATE = 2.5, 4e-3  # passes over frames that were distorted beforehand
 # Dividing by the whole prior would favour rare triphones, which are the least well learned.
 PRIOR_POWER = 0.6
 
@@ -36,10 +37,13 @@ class Size(NamedTuple):
 
 
 SIZES = (Size(5_000, 96, 256), Size(60_000, 128, 1024), Size(np.inf, 192, 1024))
+ENCODER_SIZE = Size(np.inf, 256, 512)
 
 
 def size_for(data: LabelledFrames) -> Size:
     """Frames that cannot be varied get the smallest network, however many they are."""
+    if data.encoded:
+        return ENCODER_SIZE
     return next(s for s in SIZES if len(data.features) <= s.most_frames or data.augment is None)
 
 
@@ -53,6 +57,9 @@ class Schedule:
     def from_scratch(cls, data: LabelledFrames) -> "Schedule":
         """Work grows with the square root of the data, from seconds to a few minutes."""
         frames = len(data.features)
+        if data.encoded:
+            batch = ENCODER_SIZE.batch_frames
+            return cls(int(ENCODER_EFFORT * frames / batch), batch, ENCODER_RATE)
         if data.augment is None:  # without fresh distortions, more passes only learn by heart
             return cls(12 * frames // 512 + 60, 512, RATE / 2)
         batch = size_for(data).batch_frames
@@ -106,7 +113,7 @@ def train_network(
         for step in progress(range(schedule.steps), "Training the network"):
             parts = list(spread(gradients, range(SHARDS)))
             list(spread(update, optimisers, repeat(schedule.rate_at(step)), *parts))
-    priors = seen.sum(axis=0) ** (PRIOR_POWER if data.augment else 1)
+    priors = seen.sum(axis=0) ** (PRIOR_POWER if data.augment or data.encoded else 1)
     return (priors / priors.sum()).astype(np.float32)
 
 
@@ -128,6 +135,8 @@ def _examples(data: LabelledFrames, frames: int, rng: np.random.Generator) -> It
 
 def _pieces(data: LabelledFrames, frames: int, rng: np.random.Generator) -> Iterator[Examples]:
     """A few utterances at a time, in a new order on each pass."""
+    if data.encoded and not data.augment:  # frames that stand alone can be shuffled one by one
+        data = replace(data, lengths=np.ones(len(data.features), int))
     starts = starts_of(data.lengths)
     while True:
         order = rng.permutation(len(data.lengths))
@@ -135,7 +144,7 @@ def _pieces(data: LabelledFrames, frames: int, rng: np.random.Generator) -> Iter
             if data.augment:
                 yield data.augment(chosen, rng)
             else:
-                rows = np.concatenate([starts[at] + np.arange(data.lengths[at]) for at in chosen])
+                rows = starts[chosen].repeat(data.lengths[chosen]) + positions(data.lengths[chosen])
                 yield data.features[rows], data.targets[rows, None], data.lengths[chosen]
 
 

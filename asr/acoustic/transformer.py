@@ -40,7 +40,7 @@ class TransformerScorer(StoredScorer):
         from asr.acoustic.output_layer import adapted_layer
 
         hidden = self._hidden(data.features, data.lengths)
-        last = adapted_layer(Dense(*self._layers[-1]), hidden, data.targets, options.seed)
+        last = adapted_layer(Dense(*self._layers[-1]), hidden, data.targets[:, None], options.seed)
         new = np.append(last.weights, last.bias).astype(self.weights.dtype)
         return replace(self, weights=np.append(self.weights[: -len(new)], new))
 

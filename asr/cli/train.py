@@ -15,7 +15,11 @@ from asr.cli import options
     metavar="FILE",
     help="Pronunciations. Default: whole words for audio, the eleven digits for a table.",
 )
-@click.option("--deltas", type=click.IntRange(0, 2), help="Default: 2, but 0 for mlp on audio.")
+@click.option(
+    "--deltas",
+    type=click.IntRange(0, 2),
+    help="Default: 2, but 0 for mlp on audio. Selects --small.",
+)
 @click.option(
     "--covariance", type=click.Choice(["diag", "full"]), default="diag", show_default=True
 )
@@ -26,11 +30,12 @@ from asr.cli import options
     show_default=True,
     help="Self-loops from the training labels, or 0.5 everywhere.",
 )
-@click.option("--from-scratch", is_flag=True, help="Do not build mlp on a packaged network.")
+@click.option("--from-scratch", is_flag=True, help="Build on no packaged network. Selects --small.")
 @click.option(
-    "--large",
-    is_flag=True,
-    help="Build mlp on the built-in model's network: better for new voices, slower to decode.",
+    "--large/--small",
+    default=None,
+    help="Read audio through the built-in model's encoder, which is far better for new voices; or "
+    "as spectra, which is quicker to decode. Default: large for mlp, small for the other backends.",
 )
 @options.seed
 @options.jobs
@@ -44,7 +49,7 @@ def train(
     covariance: str,
     durations: str,
     from_scratch: bool,
-    large: bool,
+    large: bool | None,
     seed: int,
     jobs: int | None,
     scheduler: str | None,

@@ -25,6 +25,9 @@ class EncoderFrontEnd:
     network: np.ndarray  # the bytes of an ONNX model
     outputs: Sequence[str] = ("phones",)  # side by side, at the frame rate of the coarsest
     highest_hertz: int = RATE // 2  # a scorer that learned from narrow-band audio hears no more
+    # If given, frames are centred, projected on fewer directions, and made equally long.
+    centre: np.ndarray | None = None
+    projection: np.ndarray | None = None
     name: ClassVar[str] = "encoder"
     whole_seconds: ClassVar[float] = 2.5
     rate = RATE
@@ -65,6 +68,12 @@ class EncoderFrontEnd:
         # One at a time: 8-bit activations share a scale, so a batch would change its members.
         return _joined([self._encode(heard * powers) for powers in split(frames, lengths)])
 
+    def project(self, frames: np.ndarray) -> np.ndarray:
+        if self.projection is None:
+            return frames
+        points = (frames - self.centre) @ self.projection
+        return points / np.sqrt(np.square(points).mean(axis=1, keepdims=True) + 1e-12)
+
     def example(self) -> np.ndarray:
         return np.zeros(1, np.float32)
 
@@ -85,7 +94,9 @@ class EncoderFrontEnd:
 
     def _run(self, mels: np.ndarray) -> np.ndarray:
         found = self._session.run(self.outputs, {"mels": mels})
-        return np.hstack([part.reshape(len(mels) // self.stack, -1) for part in found])
+        return self.project(
+            np.hstack([part.reshape(len(mels) // self.stack, -1) for part in found])
+        )
 
     @cached_property
     def _session(self) -> Any:

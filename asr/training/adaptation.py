@@ -15,8 +15,8 @@ from asr.models.vocabulary import Vocabulary
 from asr.search.paths import NO_LABEL
 from asr.training.alignment.realignment import aligned_labels
 from asr.training.augmentation.distortion import AugmentationConfig
-from asr.training.labelling import labelled_frames
 from asr.training.recordings import Recording, audio_front_end, usual_spectrum
+from asr.training.spectral_corpus import labelled_frames
 
 
 def adapt_model(vocabulary: Vocabulary, recordings: Sequence[Recording], options: Options) -> Model:

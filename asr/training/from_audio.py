@@ -9,17 +9,19 @@ import numpy as np
 from asr.corpus import Utterance
 from asr.formats.arpa import format_arpa
 from asr.graph.ngram import estimate_bigram
-from asr.models.model import Calibration, Model
-from asr.training.labelling import LabelledCorpus
+from asr.models.model import Model
+from asr.training.calibration import prior_for
+from asr.training.encoded_corpus import EncodedCorpus
 from asr.training.plan import Plan
 from asr.training.recordings import are_single_words
+from asr.training.spectral_corpus import SpectralCorpus
 from asr.training.tuning import hold_out, tuned
 
 MOSTLY_SEEN = 0.85  # a first pass on less of the data than this is not built on
 
 
 def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
-    corpus = LabelledCorpus.of(utterances, plan)
+    corpus = (EncodedCorpus if plan.large else SpectralCorpus).of(utterances, plan)
     recordings, lexicon = corpus.recordings, corpus.inventory.lexicon
     rng = np.random.default_rng(plan.options.seed)
     held = hold_out(recordings, rng)
@@ -31,16 +33,18 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
 
     def first_pass() -> Model:
         model = replace(
-            corpus.fit(plan, ~held),
+            corpus.fit(plan, [~held]),
             grammar="one-word" if are_single_words(recordings) else "bigram",
             bigram=bigram(~held),
-            calibration=Calibration(plan.defaults.acoustic_scale),
+            calibration=prior_for(plan),
         )
         return tuned(model, list(compress(recordings, held)), rng, corpus.augmentation)
 
     model = final = corpus.stages.first_pass(first_pass)
     if held.any():
-        final = corpus.fit(plan, earlier=model.scorer if 1 - held.mean() >= MOSTLY_SEEN else None)
+        final = corpus.fit(
+            plan, [~held, held], model.scorer if 1 - held.mean() >= MOSTLY_SEEN else None
+        )
     return replace(
         model,
         scorer=final.scorer,

@@ -1,7 +1,7 @@
 """The choices that a training run is given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import cast
 
 from asr.acoustic import backend_class
@@ -14,6 +14,7 @@ from asr.parallel import Workers
 from asr.training.augmentation.distortion import AugmentationConfig
 
 Fit = Callable[[LabelledFrames], Scorer]
+ENCODER_STATES, ENCODER_UNIT = 2, 8  # as in `Defaults`; a frame of 40 ms leaves room for few states
 
 
 @dataclass(frozen=True)
@@ -26,13 +27,20 @@ class Plan:
     workers: Workers = field(default_factory=Workers)
     output: StrPath | None = None  # finished stages are kept beside it
     from_scratch: bool = False  # whether the network does without a starter
+    large: bool = False  # whether the scorer reads the encoder's frames
     fewest_examples: int = 5  # of a triphone; a rarer one is replaced by its phone
     augmentation: AugmentationConfig | None = None  # by default, what the data calls for
     rate: int | None = None  # by default, the highest that every recording has
 
     @property
     def defaults(self) -> Defaults:
-        return backend_class(self.backend).defaults if isinstance(self.backend, str) else Defaults()
+        own = backend_class(self.backend).defaults if isinstance(self.backend, str) else Defaults()
+        if not self.large:
+            return own
+        states = min(own.states, ENCODER_STATES)
+        return replace(
+            own, states=states, unit_frames=ENCODER_UNIT, stack=4, garbage=True, starter=False
+        )
 
     def fit(
         self, data: LabelledFrames, earlier: Scorer | None = None, rate: int | None = None

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
-from asr.acoustic import backend_class
+from asr.acoustic import DEFAULT_BACKEND, backend_class
 from asr.corpus import Utterance
-from asr.corpus.inputs import Frames, Source, files_behind, gather, of_kind
+from asr.corpus.inputs import Frames, Input, Source, files_behind, gather, of_kind
 from asr.corpus.references import check_transcripts, with_spelling
 from asr.errors import AsrError
 from asr.formats.lexicon import Lexicon, read_lexicon
@@ -32,7 +32,7 @@ MOST_UNSPOKEN_WORDS = 5_000
 
 
 def run_training(
-    sources: Sequence[Source], lexicon: StrPath | None, plan: Plan, large: bool = False
+    sources: Sequence[Source], lexicon: StrPath | None, plan: Plan, large: bool | None = None
 ) -> Model:
     if isinstance(plan.backend, str):
         if plan.options.covariance == "full" and not backend_class(plan.backend).has_covariances:
@@ -45,8 +45,7 @@ def run_training(
     if plan.output:
         check_output(plan.output, files_behind([*sources, *filter(None, [lexicon])], items))
     plan = replace(plan, lexicon=read_lexicon(lexicon) if lexicon else None)
-    if large:
-        raise AsrError("a large model needs the built-in model's encoder")
+    plan = replace(plan, large=_is_large(large, plan, items))
     with threadpool_limits(1):  # the matrices are small; cores are shared out above BLAS
         if items and isinstance(items[0], Frames):
             model = train_from_table(of_kind(items, Frames, WHAT_DATA_IS), plan)
@@ -56,12 +55,36 @@ def run_training(
             utterances = with_spelling(utterances, plan.lexicon or ())
             if all(utterance.words is None for utterance in utterances):
                 raise AsrError(NO_TRANSCRIPTS)
+            _check_words(utterances, plan.lexicon)
             lexicon_in_use = plan.lexicon and _of_usable_size(plan.lexicon, utterances)
             model = train_from_audio(utterances, replace(plan, lexicon=lexicon_in_use))
     if plan.output:
         save_model(model, plan.output)
         discard_stages(plan.output)
     return model
+
+
+def _is_large(large: bool | None, plan: Plan, items: Sequence[Input]) -> bool:
+    """Unless the user has chosen, the default backend reads audio through the encoder."""
+    wants_spectra = plan.deltas is not None or plan.from_scratch
+    has_tables = any(isinstance(item, Frames) for item in items)
+    if large is None:
+        return plan.backend == DEFAULT_BACKEND and not (wants_spectra or has_tables)
+    if large and wants_spectra:
+        raise AsrError(
+            "a large model builds on the encoder; it neither reads deltas nor starts from scratch"
+        )
+    if large and has_tables:
+        raise AsrError("a large model learns from audio, not from a frame table")
+    return large
+
+
+def _check_words(utterances: Sequence[Utterance], lexicon: Lexicon | None) -> None:
+    words = {word for utterance in utterances for word in utterance.words or ()}
+    if not words:
+        raise AsrError("training needs transcripts, and none of these recordings has one")
+    if lexicon and (missing := words - lexicon.keys()):
+        raise AsrError(f"words that the lexicon lacks: {' '.join(sorted(missing))}")
 
 
 def _of_usable_size(lexicon: Lexicon, utterances: Sequence[Utterance]) -> Lexicon:

@@ -1,6 +1,7 @@
 """Recordings that a model has scored."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
@@ -27,12 +28,22 @@ class ScoredRecordings:
         features, self.lengths = extracted or features_of(recordings, audio_front_end(model))
         self.costs, _ = relative(score_batch(model.scorer, features, self.lengths))
 
-    def search(self, graph: Graph) -> tuple[Paths, list[list[str]]]:
+    def under(self, model: Model, more: Sequence[Recording]) -> "ScoredRecordings":
+        """For a model with the same scorer, and with `more` recordings after these."""
+        joined, extra = copy(self), ScoredRecordings(model, more)
+        joined.model, joined.truths = model, self.truths + extra.truths
+        joined.costs, joined.lengths = (
+            np.vstack([self.costs, extra.costs]),
+            np.append(self.lengths, extra.lengths),
+        )
+        return joined
+
+    def search(self, graph: Graph, words: Sequence[str]) -> tuple[Paths, list[list[str]]]:
         paths = Engine(graph).search(self.costs, self.lengths)
         heard: list[list[str]] = [[] for _ in self.truths]
         for owner, word in zip(paths.word_utterances, paths.words, strict=True):
-            heard[owner].append(self.model.words[word])
+            heard[owner].append(words[word])
         return paths, heard
 
     def errors(self, graph: Graph) -> int:
-        return sum(map(count_errors, self.truths, self.search(graph)[1]))
+        return sum(map(count_errors, self.truths, self.search(graph, self.model.words)[1]))

@@ -11,7 +11,7 @@ from asr.graph.compose import weighted
 from asr.models.model import Model
 from asr.models.vocabulary import Vocabulary
 from asr.training.augmentation.distortion import AugmentationConfig, Distorter
-from asr.training.calibration import calibrate
+from asr.training.calibration import CLEAN, DISTORTED, WRONG, under_many_grammars, wrong_sounds
 from asr.training.recordings import Recording, audio_front_end, have_few_speakers
 from asr.training.scored import ScoredRecordings
 
@@ -51,11 +51,19 @@ def tuned(
     held = _affordable(held, len(model.scorer.labels))
     distort = Distorter(audio_front_end(model), augmentation)
     harder = [replace(recording, spectra=distort(recording.spectra, rng)) for recording in held]
-    sentences = [*held, *harder]
-    if model.grammar == "one-word":
-        sentences = _strung_together(held) + _strung_together(harder)
-    model = _with_weights(model, ScoredRecordings(model, sentences))
-    return replace(model, calibration=calibrate(model, held, harder, rng))
+    parts = [held, harder]
+    if single := model.grammar == "one-word":
+        parts = [_strung_together(held), _strung_together(harder), *parts]
+    scored = ScoredRecordings(model, [*parts[0], *parts[1]])
+    model = _with_weights(model, scored)
+
+    parts.append(wrong_sounds(Vocabulary(model), held, rng))
+    scored = scored.under(model, [recording for part in parts[2:] for recording in part])
+    weights = [*[CLEAN, DISTORTED] * (len(parts) // 2), WRONG]
+    counts = np.repeat(weights, [len(part) for part in parts])
+    strings = np.arange(len(counts)) < single * (len(parts[0]) + len(parts[1]))
+    outcomes = under_many_grammars(scored, counts, strings, rng)
+    return replace(model, calibration=outcomes.calibrated(model.calibration))
 
 
 def _affordable(held: Sequence[Recording], labels: int) -> list[Recording]:

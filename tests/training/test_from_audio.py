@@ -69,7 +69,7 @@ def test_the_network_with_a_lexicon_and_deltas(cli, info, decoded, monkeypatch):
 
 
 @pytest.mark.parametrize("rate", [8000, 16000])
-@pytest.mark.parametrize("option", ["", "--from-scratch"])
+@pytest.mark.parametrize("option", ["--small", "--from-scratch"])
 def test_the_network_builds_on_the_starter_of_its_rate(cli, monkeypatch, rate, option):
     from asr.acoustic.mlp_training import Schedule
 
@@ -81,6 +81,24 @@ def test_the_network_builds_on_the_starter_of_its_rate(cli, monkeypatch, rate, o
     assert ours.rate == starter.rate == rate
     likeness = np.corrcoef(ours.scorer.weights[:50_000], starter.scorer.weights[:50_000])[0, 1]
     assert abs(likeness) < 0.1 if option else likeness > 0.95
+
+
+def test_by_default_the_network_reads_the_frozen_encoder(trained, decoded):
+    ours, built_in = load_model(trained("mlp")), load_model()
+    assert np.array_equal(ours.front_end.network, built_in.front_end.network)
+    assert not ours.english and ours.front_end.highest_hertz < 4000  # the takes are at 8 kHz
+    assert [result["text"] for result in decoded("commands-test -m", trained("mlp"))] == WORDS
+    assert {result["status"] for result in decoded("samples -m", trained("mlp"))} == {"rejected"}
+
+
+@pytest.mark.parametrize("rest", ["commands --deltas 1", "commands --from-scratch", "train.ascii"])
+def test_what_a_large_model_cannot_do(cli, rest):
+    assert "a large model" in cli(f"train --large -o new.model {rest}", status=1).stderr
+
+
+def test_a_large_model_refuses_too_low_a_rate(cli):
+    soundfile.write("commands/go/go-1.wav", read_audio("commands/go/go-1.wav", 4000)[0], 4000)
+    assert "4000 Hz is too low" in cli("train commands -o new.model", status=1).stderr
 
 
 @pytest.mark.parametrize("deltas", [0, 1])

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import soundfile
 
-from asr.training import from_audio, labelling, run
+from asr.training import from_audio, run, spectral_corpus
 
 TRAIN = "train commands -o new.model --backend gaussian"
 
@@ -32,7 +32,7 @@ def stopped(cli, monkeypatch):
 
 
 def test_resuming_gives_the_model_of_an_unbroken_run(cli, stopped, monkeypatch):
-    monkeypatch.setattr(labelling, "align_from_scratch", refuse)
+    monkeypatch.setattr(spectral_corpus, "align_from_scratch", refuse)
     monkeypatch.setattr(from_audio, "tuned", refuse)
     cli(TRAIN)
     assert Path("new.model").read_bytes() == Path("commands.model").read_bytes()

@@ -14,6 +14,7 @@ from asr.training.alignment.units import pronounceable, renamed, units_of
 from asr.training.plan import Plan
 
 EARLY_EXIT = 0.2  # of the chance to move on, where a frame is as long as a short phone
+GARBAGE_STAY = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +44,15 @@ def take_inventory(
     tied = {u: u if u in common else p for u, p in phones_of.items()}
     heard = {name for unit in units for name in (tied[unit], phones_of[unit])}
     lexicon = pronounceable(renamed(lexicon, tied), heard, needed=())
-    phones = {unit: phones_of.get(unit, unit) for unit in units_of(lexicon)} | {SILENCE: SILENCE}
+    # Plain phones are units too, so that a lexicon can add words later.
+    kept = {*units_of(lexicon), *(phones_of[unit] for unit in units)} - {SILENCE}
+    phones = {unit: phones_of.get(unit, unit) for unit in sorted(kept)} | {SILENCE: SILENCE}
 
     def label(unit: str, state: int) -> str:
         return unit if unit == SILENCE or defaults.states == 1 else f"{unit}_{state + 1}"
 
     general = {
-        label(unit, state): label(phone if phone in phones else unit, state)
+        label(unit, state): label(phone, state)
         for unit, phone in phones.items()
         for state in range(defaults.states)
     }
@@ -67,6 +70,8 @@ def take_inventory(
     for unit in phones:
         names = list(dict.fromkeys(label(unit, state) for state in range(defaults.states)))
         topology[unit] = unit_states(names, stays[[ids[name] for name in names]], defaults.stack)
+    if defaults.garbage:  # a grammar's other speech can use it
+        topology[GARBAGE], phones[GARBAGE] = chain([GARBAGE], GARBAGE_STAY), GARBAGE
     lexicon, targets_of_each = renamed(lexicon, phones), np.split(targets, ends[:-1])
     return Inventory(lexicon, list(ids), backoff, Topology(topology, phones), targets_of_each)
 
@@ -90,13 +95,13 @@ def unit_states(labels: list[str], stays: np.ndarray, stack: int = 1) -> tuple[S
     return tuple(State(n, p, (1 - p) * e) for n, p, e in zip(labels, loops, exits, strict=True))
 
 
-def topology_for(scorer: Scorer, topology: Topology, fixed: bool) -> Topology:
+def topology_for(scorer: Scorer, topology: Topology, fixed: bool, stack: int = 1) -> Topology:
     """With the scorer's own states, if it has any, and with self-loops of 0.5 if `fixed`."""
     units = topology.units
     if isinstance(scorer, Backend) and (loops := scorer.state_loops()) is not None:
         names = np.reshape(scorer.labels, loops.shape).tolist()
         units = {
-            unit: unit_states(own, 1 / (1 - stay))
+            unit: unit_states(own, stack / (1 - stay), stack)
             for unit, own, stay in zip(units, names, loops, strict=True)
         }
     if fixed:

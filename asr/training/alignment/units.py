@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from statistics import median
 
 import numpy as np
@@ -21,11 +21,16 @@ def loud_frames(recording: Recording) -> np.ndarray:
     return speech_weights(power, np.array([len(power)])) > 0
 
 
-def whole_word_lexicon(recordings: Sequence[Recording], unit_frames: int) -> Lexicon:
-    """Each word is a row of units of its own, as many as its usual length calls for."""
+def whole_word_lexicon(
+    recordings: Sequence[Recording], speech: Iterable[int], unit_frames: int
+) -> Lexicon:
+    """Each word is a row of units of its own, as many as its usual length calls for.
+
+    `speech` counts the 10 ms frames that are speech in each recording.
+    """
     frames = defaultdict(list)
-    for recording in recordings:
-        spoken, letters = loud_frames(recording).sum(), sum(len(w) + 2 for w in recording.words)
+    for recording, spoken in zip(recordings, speech, strict=True):
+        letters = sum(len(w) + 2 for w in recording.words)
         for word in recording.words:
             frames[word].append(spoken * (len(word) + 2) / letters)
     lexicon: Lexicon = {}
