@@ -20,6 +20,7 @@ from asr.cli import options
 )
 @click.option("--ref", metavar="FILE", help="Transcripts, if DATA has none.")
 @options.grammar
+@options.lists
 @options.lexicon
 @options.engine
 @options.form("text", "json")
@@ -39,6 +40,7 @@ def evaluate(
     models: tuple[str, ...],
     ref: str | None,
     grammar: str | None,
+    lists: dict[str, list[str]],
     lexicon: str | None,
     engine: str,
     form: str,
@@ -62,12 +64,12 @@ def evaluate(
     from asr.report.text import format_report, unmatched_notes
 
     items = gather(data)
-    truths = evaluation.references(items, ref)
+    truths = evaluation.references(items, ref) if ref else None
     if html:
         check_output(html, files_behind([*data, *models, ref, grammar, lexicon], items))
     recognizers = {
         path or "built-in": Recognizer(
-            model_for(items, path), grammar, lexicon=lexicon, engine=engine
+            model_for(items, path), grammar, lexicon=lexicon, lists=lists, engine=engine
         )
         for path in models or [None]
     }
@@ -76,8 +78,14 @@ def evaluate(
         name: evaluation.evaluate(each, *settings, adapt=adapt, false_accept_rate=false_accept_rate)
         for name, each in recognizers.items()
     }
-    scores = {name: each.score for name, each in found.items()}
+    scores = {
+        name: each.score
+        for name, each in found.items()
+        if each.score.words or not each.understanding
+    }
     if html:
+        if not scores:
+            raise click.ClickException("the web page shows words, and the data has no transcripts")
         from asr.report.html import write_html
 
         first = next(iter(found))
@@ -93,12 +101,18 @@ def evaluate(
         for name, each in found.items():
             for note in unmatched_notes(each.score):
                 click.echo(note, err=True)
-            report = {"model": name, **each.score.as_dict(), "rejection": each.rejection.as_dict()}
+            report = {"model": name, **(each.score.as_dict() if name in scores else {})}
+            report["rejection"] = each.rejection.as_dict()
+            if each.understanding:
+                report["understanding"] = each.understanding.as_dict()
             click.echo(json.dumps(report))
     else:
-        click.echo(format_report(scores))
+        parts = [format_report(scores)] if scores else []
         for name, each in found.items():
-            click.echo(f"\nRejection and confidence: {name}\n{each.rejection.as_text()}")
+            if each.understanding:
+                parts.append(f"Intents and slots: {name}\n{each.understanding.as_text()}")
+            parts.append(f"Rejection and confidence: {name}\n{each.rejection.as_text()}")
+        click.echo("\n\n".join(parts))
     failures = [result for each in found.values() for result in each.results if result.failed]
     for result in failures:
         complain(result.id, result.reason)

@@ -15,6 +15,27 @@ grammar = click.option(
     help="A list of phrases; a JSGF, YAML, ARPA or AT&T file; or one-word, word-loop or bigram. "
     "Default: the model's own.",
 )
+
+
+def _read_lists(context: click.Context, _: object, given: tuple[str, ...]) -> dict[str, list[str]]:
+    from asr.formats.phrases import read_list
+
+    lists: dict[str, list[str]] = {}
+    for name, _, path in (each.partition("=") for each in given):
+        if not (name and path):
+            raise click.BadParameter("write NAME=FILE, such as name=devices.txt")
+        lists.setdefault(name, []).extend(read_list(path))
+    return lists
+
+
+lists = click.option(
+    "--list",
+    "lists",
+    metavar="NAME=FILE",
+    multiple=True,
+    callback=_read_lists,
+    help="Fill a list or rule of the grammar from a file with a phrase a line.",
+)
 lexicon = click.option(
     "--lexicon", metavar="FILE", help="Pronunciations that add to the model's, or replace them."
 )
@@ -34,6 +55,14 @@ threshold = click.option(
     "--threshold",
     type=click.FloatRange(0, 1),
     help="Reject below this confidence. Default: the model's own.",
+)
+wake = click.option("--wake", metavar="PHRASE", multiple=True, help="A wake word; may be repeated.")
+sensitivity = click.option(
+    "--sensitivity",
+    type=click.FloatRange(0, 1),
+    default=0.5,
+    show_default=True,
+    help="Higher misses fewer phrases, and gives more false alarms.",
 )
 adapt = click.option("--adapt", is_flag=True, help="Adapt to each speaker, without transcripts.")
 jobs = click.option("-j", "--jobs", type=click.IntRange(1), help="Processes. Default: one a core.")

@@ -65,9 +65,11 @@ def read_rows(
     if cells and _is_sum(cells[-1]):
         cells.pop()
     first_seen: dict[str, int] = {}
-    for (number, _), cell in zip(rows, cells, strict=False):
+    others = {name: at for at, name in enumerate(names) if at not in columns.values()}
+    for (number, row), cell in zip(rows, cells, strict=False):
         try:
-            utterance = _utterance(cell, times, bases, channel_of)
+            rest = {name: _unguard(row[at]) if at < len(row) else "" for name, at in others.items()}
+            utterance = _utterance(cell, rest, times, bases, channel_of)
             if (earlier := first_seen.setdefault(utterance.id, number)) != number:
                 raise ValueError(f"{utterance.id} is also on line {earlier}")
         except ValueError as fault:
@@ -104,7 +106,11 @@ def _is_sum(cell: dict[str, str]) -> bool:
 
 
 def _utterance(
-    cell: dict[str, str], times: dict[str, TimeColumn], bases: list[str], channel_of: ChannelReader
+    cell: dict[str, str],
+    rest: dict[str, str],
+    times: dict[str, TimeColumn],
+    bases: list[str],
+    channel_of: ChannelReader,
 ) -> Utterance:
     """Raises ValueError for a faulty row."""
     if not (audio := cell.get("path")):
@@ -126,6 +132,7 @@ def _utterance(
         start,
         end,
         channel,
+        columns=rest,
     )
 
 

@@ -1,7 +1,7 @@
 """What every corpus layout is read into."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ class Utterance:
     `words` is None when there is no transcript, and empty when nothing is said. If there seems to
     be a transcript but it is unreadable or in doubt, `problem` says why. `channel` counts from 0;
     with None, the channels are mixed. A segment that has no id of its own in a list has that of its
-    recording in `part_of`.
+    recording in `part_of`. `columns` has the other cells of its manifest's row, by heading.
     """
 
     id: str
@@ -34,6 +34,7 @@ class Utterance:
     channel: int | None = None
     problem: InputError | None = field(default=None, compare=False, repr=False)
     part_of: str | None = field(default=None, compare=False, repr=False)
+    columns: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def is_whole(self) -> bool:
@@ -43,7 +44,7 @@ class Utterance:
         """A cluster's workers have working folders of their own, so they get the whole path."""
         path = os.path.abspath(self.path)
         rest = self.words, self.speaker, self.start, self.end, self.channel
-        return Utterance, (self.id, path, *rest, self.problem, self.part_of)
+        return Utterance, (self.id, path, *rest, self.problem, self.part_of, self.columns)
 
 
 class Layout(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 
 from asr.errors import InputError
-from asr.formats.text import StrPath
+from asr.formats.text import StrPath, read_text
 from asr.formats.words import split_words
 
 _COMMENT = re.compile(r"#(?!\d)|//")
@@ -18,14 +18,8 @@ _FINAL = re.compile(rf'{_STATE}([\s,;]+"?[-+]?[\d.,]+([eE][-+]?\d+)?"?)?[\s,;]*'
 
 def parse_phrases(text: str, source: StrPath) -> dict[tuple[str, ...], int]:
     """The distinct phrases, each with its line."""
-    lines = _lines(text)
-    if len(lines) > 1 and _TITLE.fullmatch(lines[0][1]) and not _TITLE.fullmatch(lines[1][1]):
-        del lines[0]  # a title
-    numbered = all(_NUMBERING.match(line) for _, line in lines)
     phrases: dict[tuple[str, ...], int] = {}
-    for number, line in lines:
-        lead = (_NUMBERING if numbered else _BULLET).match(line)
-        line = line[lead.end() :] if lead else line
+    for number, line in _entries(text):
         if mark := _MARKUP.search(line):
             cause = (
                 f"a list of phrases has no `{mark[0]}`, and this is not an ARPA model, an AT&T "
@@ -39,6 +33,16 @@ def parse_phrases(text: str, source: StrPath) -> dict[tuple[str, ...], int]:
     return phrases
 
 
+def read_list(path: StrPath) -> list[str]:
+    """The phrases as they are written, which is how a slot holds them."""
+    rows = (line.strip(",;\t ") for _, line in _entries(read_text(path)))
+    return [
+        row[1:-1].replace('""', '"') if row[0] == row[-1] == '"' else row
+        for row in rows
+        if split_words(row)
+    ]
+
+
 def is_att(text: str) -> bool:
     """Whether the lines are arcs, perhaps faulty ones, and not phrases such as "7 30 pm"."""
     lines = [line for _, line in _lines(text)]
@@ -49,6 +53,15 @@ def is_att(text: str) -> bool:
     sources, targets = zip(*arcs, strict=True)
     first, joined = sources[0].strip('"'), set(targets) & {*sources, *finals}
     return bool(joined or first == "0" or (first == "1" and finals))
+
+
+def _entries(text: str) -> list[tuple[int, str]]:
+    """The lines, without a title, bullets or numbering."""
+    lines = _lines(text)
+    if len(lines) > 1 and _TITLE.fullmatch(lines[0][1]) and not _TITLE.fullmatch(lines[1][1]):
+        del lines[0]
+    lead = _NUMBERING if all(_NUMBERING.match(line) for _, line in lines) else _BULLET
+    return [(n, line[found.end() :] if (found := lead.match(line)) else line) for n, line in lines]
 
 
 def _lines(text: str) -> list[tuple[int, str]]:

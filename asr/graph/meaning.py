@@ -41,6 +41,10 @@ class Interpreter:
     def __call__(self, words: Sequence[str]) -> Meaning:
         return _interpret(self._parse(tuple(map(canonical, words))), words)
 
+    @property
+    def slot_names(self) -> set[str]:
+        return {mark.name for arc in self.arcs for mark in arc.marks if mark.kind == "slot"}
+
     @cached_property
     def _leaving(self) -> dict[tuple[int, str | None], list[Arc]]:
         """Arcs by state and word. Those that read a class or nothing are under None."""

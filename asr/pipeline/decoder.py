@@ -1,6 +1,6 @@
 """From cost matrices to results: search a graph, then time the words and weigh their evidence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import prod
@@ -23,7 +23,7 @@ from asr.search.paths import Paths, WordFrames
 
 if TYPE_CHECKING:
     from asr.graph.grammar import Grammar, Lists
-    from asr.graph.meaning import Meaning
+    from asr.graph.meaning import Interpreter
     from asr.models.vocabulary import Vocabulary
     from asr.pipeline.columns import Columns
 
@@ -41,7 +41,7 @@ class Decoder:
     silent: np.ndarray  # which labels are not speech
     frame_seconds: float
     calibration: Calibration = field(default_factory=Calibration)
-    meaning: "Callable[[Sequence[str]], Meaning] | None" = None
+    meaning: "Interpreter | None" = None
 
     @classmethod
     def of(

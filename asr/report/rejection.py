@@ -24,7 +24,9 @@ class Rejection:
     false_rejects: int
     false_accepts: int
     words: int
-    calibration_error: float | None
+    calibration_error: float | None  # of the words' confidences
+    sentences: int
+    sentence_calibration_error: float | None  # of the confidences in whole utterances
     wanted_false_accept_rate: float | None = None
     threshold: float | None = None  # accept from this confidence up, to get the wanted rate
     false_reject_rate_at_threshold: float | None = None
@@ -48,8 +50,12 @@ class Rejection:
             f"False accepts      {_share(self.false_accepts, self.out_of_grammar, 'outside')}",
             f"False rejects      {_share(self.false_rejects, self.in_grammar, 'in')}",
         ]
-        if self.calibration_error is not None:
-            lines.append(f"Calibration error  {self.calibration_error:.3f} on {self.words:,} words")
+        errors = [
+            (self.calibration_error, f"{self.words:,} words"),
+            (self.sentence_calibration_error, f"{self.sentences:,} whole utterances"),
+        ]
+        if measured := [f"{error:.3f} on {what}" for error, what in errors if error is not None]:
+            lines.append(f"Calibration error  {', '.join(measured)}")
         if self.wanted_false_accept_rate is not None:
             lines.append(f"Threshold          {self._advice(self.wanted_false_accept_rate)}")
         return "\n".join(lines)
@@ -66,10 +72,11 @@ class Rejection:
 def measure_rejection(
     utterances: Iterable[Decision],
     words: Iterable[tuple[float, bool]] = (),
+    sentences: Sequence[tuple[float, bool]] = (),
     *,
     false_accept_rate: float | None = None,
 ) -> Rejection:
-    """From each utterance's decision and each word's (confidence, correct).
+    """From each utterance's decision, and the (confidence, correct) of words and best sentences.
 
     Given a `false_accept_rate`, also finds the threshold that reaches it.
     """
@@ -88,6 +95,8 @@ def measure_rejection(
         false_accepts=sum(outside),
         words=len(words),
         calibration_error=calibration_error(words),
+        sentences=len(sentences),
+        sentence_calibration_error=calibration_error(sentences),
         wanted_false_accept_rate=false_accept_rate,
         threshold=threshold,
         false_reject_rate_at_threshold=price,
@@ -114,13 +123,13 @@ def find_threshold(utterances: Sequence[Decision], false_accept_rate: float) -> 
     return next((t for t in short if barred < t <= above), above)
 
 
-def calibration_error(words: Sequence[tuple[float, bool]]) -> float | None:
-    """The mean gap between confidence and the share of right words, over bins of equal width."""
-    if not words:
+def calibration_error(outcomes: Sequence[tuple[float, bool]]) -> float | None:
+    """The mean gap between confidence and the share that is right, over bins of equal width."""
+    if not outcomes:
         return None
-    confidence, correct = np.array(words, float).T
+    confidence, correct = np.array(outcomes, float).T
     bins = np.clip((confidence * CALIBRATION_BINS).astype(int), 0, CALIBRATION_BINS - 1)
-    return float(np.abs(np.bincount(bins, confidence - correct)).sum() / len(words))
+    return float(np.abs(np.bincount(bins, confidence - correct)).sum() / len(outcomes))
 
 
 def _share(count: int, total: int, place: str) -> str:

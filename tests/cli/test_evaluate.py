@@ -116,3 +116,34 @@ def test_a_lexicon_in_plain_capitals_serves_words_with_other_letters(cli):
     assert "Reading commands as one subfolder a word." in trained.stderr
     [report] = reports(cli, "-m plain.model commands-test --no-reject")
     assert (report["words"], report["wer"]) == (8, 0)
+
+
+@pytest.mark.parametrize("separator", ["\t", ";"])
+def test_intents_and_slots_without_transcripts(cli, separator):
+    Path("pin.jsgf").write_text(
+        "import <numbers.*>; public <code> = <digits:3> {pinCode=};"
+        "public <floor> = (three | seven) {floor=};"
+    )
+    rows = [
+        "Path,Intent,Pin code,Floor,Notes",
+        "samples/four-one-five.wav,Code,415.0,,quiet",
+        "samples/seven.wav,floor,,Seven",
+        "samples/three.wav,floor,,seven",
+        "commands-test/stop/stop-1.wav,,,",
+    ]
+    Path("slots.csv").write_text("\n".join(rows).replace(",", separator))
+    [report] = reports(cli, "-g pin.jsgf slots.csv")
+    found = report["understanding"]
+    assert (found["accuracy"], found["intent_accuracy"]) == (0.75, 1)
+    assert found["slot_accuracy"] == {"floor": 0.75, "pinCode": 1}
+    assert "wer" not in report and report["rejection"]["out_of_grammar"] == 1
+    assert "75.00% (3 of 4)" in cli("evaluate -g pin.jsgf slots.csv").stdout
+    assert "no transcripts" in cli("evaluate slots.csv", status=1).stderr
+
+
+def test_the_calibration_error_of_whole_utterances(cli, decoded):
+    Path("samples/three.txt").write_text("two")
+    results = decoded("samples/three.wav")
+    [report] = reports(cli, "samples/three.wav")
+    assert report["rejection"]["sentence_calibration_error"] == results[0]["confidence"]
+    assert "on 1 whole utterances" in cli("evaluate samples/three.wav").stdout
