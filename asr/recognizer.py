@@ -30,6 +30,8 @@ from asr.progress import progress
 if TYPE_CHECKING:
     from asr.graph.grammar import Lists
     from asr.pipeline.alignment import Alignment
+    from asr.pipeline.spotting.spotter import Hit, Spotter
+    from asr.pipeline.spotting.wake import WakeStream
     from asr.training.plan import Fit
 
 Data = StrPath | Iterable[Source]
@@ -147,10 +149,41 @@ class Recognizer:
         pause: float = Endpointing.pause,
         wait: float = Endpointing.wait,
         timeout: float | None = None,
-    ) -> Stream:
-        """A `pause` ends a complete sentence, and the longer `wait` one that is not."""
-        options, endpointing = DecodeOptions(reject, threshold), Endpointing(pause, wait, timeout)
-        return Stream(self.model, self.decoder, rate, options, endpointing)
+        wake: str | Iterable[str] | None = None,
+        sensitivity: float = 0.5,
+    ) -> "Stream | WakeStream":
+        """A `pause` ends a complete sentence, and the longer `wait` one that is not.
+
+        With `wake`, a command counts only after that phrase, or after one of those phrases.
+        """
+        stream = partial(Stream, self.model, self.decoder, rate, DecodeOptions(reject, threshold))
+        if wake is None:
+            return stream(Endpointing(pause, wait, timeout))
+        from asr.pipeline.spotting.wake import TIMEOUT_SECONDS, WakeStream
+
+        endpointing = Endpointing(pause, wait, TIMEOUT_SECONDS if timeout is None else timeout)
+        spotting = self.spotter(wake, sensitivity=sensitivity).stream(rate)
+        return WakeStream(spotting, partial(stream, endpointing))
+
+    def spotter(self, phrases: str | Iterable[str], *, sensitivity: float = 0.5) -> "Spotter":
+        """Finds these phrases in running speech. The grammar plays no part."""
+        from asr.pipeline.spotting.spotter import Spotter
+
+        return Spotter(self.vocabulary, phrases, sensitivity)
+
+    def spot(
+        self,
+        source: Source | np.ndarray,
+        phrases: str | Iterable[str],
+        rate: int | None = None,
+        *,
+        sensitivity: float = 0.5,
+    ) -> "list[Hit]":
+        """In one file of any length, or in an array of samples with their `rate`."""
+        items = gather([self._as_source(source, rate)])
+        if len(items) != 1:
+            raise AsrError(f"{source} holds {len(items)} recordings; spot in one at a time")
+        return list(self.spotter(phrases, sensitivity=sensitivity).hits(items[0]))
 
     def align(self, source: Source | np.ndarray, text: str, rate: int | None = None) -> "Alignment":
         """Word and phone times. If the text does not fit, the result's `problem` says why."""

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 import asr
 from asr.acoustic import BACKENDS, DEFAULT_BACKEND
-from benchmarks import applications, races, scale, wide
+from benchmarks import applications, races, scale, voice, wide
 from benchmarks.bench import MODELS, Absent, Bench, Row
 
 GROUPS: dict[str, list[Callable[[Bench], Iterator[Row]]]] = {
@@ -43,6 +43,7 @@ GROUPS: dict[str, list[Callable[[Bench], Iterator[Row]]]] = {
         applications.streaming,
         applications.one_clip,
     ],
+    "voice": [voice.spot_stream, voice.serve_streams],
     "wide": [wide.wide],
 }
 SINGLES = {job.__name__.replace("_", "-"): job for jobs in GROUPS.values() for job in jobs}

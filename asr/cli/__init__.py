@@ -12,7 +12,8 @@ import click
 from asr.errors import AsrError
 
 COMMANDS = (
-    "train decode score evaluate features arcs graph draw pronounce align adapt listen corpus info"
+    "train decode score evaluate features arcs graph draw pronounce align adapt listen spot serve "
+    "corpus info"
 )
 
 

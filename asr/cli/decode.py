@@ -12,6 +12,7 @@ from asr.cli import options
 @options.inputs
 @options.model
 @options.grammar
+@options.lists
 @options.lexicon
 @click.option("--graph", metavar="DIR", help="Search this folder, as `asr graph` writes it.")
 @options.engine
@@ -27,6 +28,7 @@ def decode(
     inputs: tuple[str, ...],
     model: str | None,
     grammar: str | None,
+    lists: dict[str, list[str]],
     lexicon: str | None,
     graph: str | None,
     engine: str,
@@ -53,7 +55,7 @@ def decode(
 
     items = gather(inputs)
     recognizer = Recognizer(
-        model_for(items, model), grammar, lexicon=lexicon, engine=engine, graph=graph
+        model_for(items, model), grammar, lexicon=lexicon, lists=lists, engine=engine, graph=graph
     )
     if lattices:
         from asr.corpus.inputs import files_behind

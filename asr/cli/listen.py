@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
     from asr.frontend.pcm import PcmFormat
     from asr.pipeline.results import Result
+    from asr.pipeline.spotting.wake import WakeStream
     from asr.pipeline.stream import Stream
 
 PARTIAL_SECONDS = 0.25
@@ -22,7 +24,7 @@ AUDIBLE = 0.01  # of full scale
 DOUBT_SECONDS = 10  # of raw input that is audible but gives no result, before its format is doubted
 # Those of asr.frontend.pcm, which `asr --help` should not have to load.
 ENCODINGS = "s16le s16be s24le s32le u8 s8 f32le f64le mulaw alaw"
-NOTICES = {"rejected": "Speech was heard but rejected.", "no-input": "No speech was heard."}
+NOTICES = {"rejected": "Speech was heard but rejected.", "no-input": "No command followed."}
 
 Chunks = Generator[tuple["np.ndarray", int], None, None]  # samples and their rate
 
@@ -31,6 +33,7 @@ Chunks = Generator[tuple["np.ndarray", int], None, None]  # samples and their ra
 @click.argument("source", metavar="[-]", type=click.Choice(["-"]), required=False)
 @options.model
 @options.grammar
+@options.lists
 @options.lexicon
 @click.option("--device", metavar="NAME", help="The microphone's number, or part of its name.")
 @click.option("--list-devices", is_flag=True, help="List the microphones, and stop.")
@@ -51,7 +54,9 @@ Chunks = Generator[tuple["np.ndarray", int], None, None]  # samples and their ra
 )
 @click.option("--pause", type=float, metavar="SECONDS", help="Silence that ends a whole sentence.")
 @click.option("--wait", type=float, metavar="SECONDS", help="Silence that ends an unfinished one.")
-@click.option("--timeout", type=float, metavar="SECONDS", help="Report this long without speech.")
+@click.option("--timeout", type=float, metavar="SECONDS", help="The longest wait for speech.")
+@options.wake
+@options.sensitivity
 @options.form("text", "json", "ctm")
 @options.reject
 @options.threshold
@@ -59,12 +64,15 @@ def listen(
     source: str | None,
     model: str | None,
     grammar: str | None,
+    lists: dict[str, list[str]],
     lexicon: str | None,
     device: str | None,
     list_devices: bool,
     rate: int,
     channels: int,
     encoding: str,
+    wake: tuple[str, ...],
+    sensitivity: float,
     form: str,
     reject: bool,
     threshold: float | None,
@@ -82,22 +90,26 @@ def listen(
     from asr.frontend.pcm import PcmFormat
     from asr.recognizer import Recognizer
 
-    recognizer = Recognizer.load(model, grammar, lexicon=lexicon)
-    given = {name: seconds for name, seconds in endpointing.items() if seconds is not None}
-    display, wanted = Display(form), PcmFormat(rate, encoding, channels)
+    recognizer = Recognizer.load(model, grammar, lexicon=lexicon, lists=lists)
+    given: dict[str, Any] = {
+        name: seconds for name, seconds in endpointing.items() if seconds is not None
+    }
+    given |= {"reject": reject, "threshold": threshold, "sensitivity": sensitivity}
+    start = partial(recognizer.stream, wake=wake or None, **given)
+    display, wanted = Display(form, has_wake=bool(wake)), PcmFormat(rate, encoding, channels)
     with closing(_piped(wanted, display) if source else _recorded(device, wanted)) as chunks:
-        _follow(
-            chunks,
-            lambda rate: recognizer.stream(rate, reject=reject, threshold=threshold, **given),
-            display,
-        )
+        _follow(chunks, start, display)
+
+
+class TimedOut(click.ClickException):
+    """Ends the command, since nothing is left to wait for."""
 
 
 class Display:
     """Results go to standard output, and all that is only for the speaker to standard error."""
 
-    def __init__(self, form: str) -> None:
-        self.form, self.is_live = form, sys.stderr.isatty()
+    def __init__(self, form: str, has_wake: bool) -> None:
+        self.form, self.has_wake, self.is_live = form, has_wake, sys.stderr.isatty()
         self.doubt = ""  # about the input's format, until it is voiced or a result dispels it
 
     def show(self, results: "Iterable[Result]") -> None:
@@ -109,6 +121,8 @@ class Display:
                 click.echo(formatted(result, self.form), nl=False)
             if result.status == "ok":
                 self.doubt = ""
+            elif result.status == "no-input" and not self.has_wake:
+                raise TimedOut(f"no speech was heard before the timeout. {self.doubt}".strip())
             else:
                 self.warn(NOTICES.get(result.status, f"{result.reason}."))
 
@@ -121,9 +135,13 @@ class Display:
             click.echo(f"\r\033[K{text[-70:]}", err=True, nl=False)
 
 
-def _follow(chunks: Chunks, start: "Callable[[int], Stream]", display: Display) -> None:
+def _follow(
+    chunks: Chunks, start: "Callable[[int], Stream | WakeStream]", display: Display
+) -> None:
     stream, failure, since_guess, audible = None, None, 0.0, 0.0
     unrecognized = "Sound was heard but rejected, as it does not seem to be speech."
+    if display.has_wake:
+        unrecognized = "Sound was heard, but no wake word so far."
     try:
         with suppress(KeyboardInterrupt):
             for samples, rate in chunks:
@@ -131,7 +149,9 @@ def _follow(chunks: Chunks, start: "Callable[[int], Stream]", display: Display) 
                 display.show(stream.feed(samples))
                 since_guess += len(samples) / rate
                 if display.is_live and since_guess >= PARTIAL_SECONDS:
-                    display.guess(guess.text if (guess := stream.partial()) else "")
+                    awake = getattr(stream, "awake", None)
+                    prompt = f"{awake.keyword}: " if awake else ""
+                    display.guess(prompt + (guess.text if (guess := stream.partial()) else ""))
                     since_guess = 0
                 if display.doubt and samples.std() > AUDIBLE:
                     audible += len(samples) / rate

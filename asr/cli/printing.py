@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from asr.pipeline.results import Result
 
-_LINE_BREAKS = str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r"})
+LINE_BREAKS = str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r"})
 
 
 def formatted(result: "Result", form: str) -> str:
@@ -18,7 +18,7 @@ def formatted(result: "Result", form: str) -> str:
         from asr.formats.ctm import format_ctm
 
         return format_ctm(result.id, result.words)
-    name = result.id.translate(_LINE_BREAKS)
+    name = result.id.translate(LINE_BREAKS)
     if form == "trn":
         return f"{result.text} ({name})\n".lstrip()
     if result.nbest:
@@ -28,7 +28,7 @@ def formatted(result: "Result", form: str) -> str:
 
 def complain(name: str, reason: object) -> None:
     text = str(reason) if str(reason).startswith(f"{name}:") else f"{name}: {reason}"
-    print(text.translate(_LINE_BREAKS), file=sys.stderr)
+    print(text.translate(LINE_BREAKS), file=sys.stderr)
 
 
 def rejection(result: "Result") -> str:

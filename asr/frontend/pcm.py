@@ -5,11 +5,12 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from asr.errors import InputError
 from asr.formats.audio_names import signature_of
 from asr.formats.wav import METADATA, is_placeholder, is_wav, parse_header
-from asr.frontend.samples import RunningMix, check_rate_range, to_float
+from asr.frontend.samples import RunningMix, check_rate_range, mono_samples, to_float
 
 # FFmpeg's names, and numpy's for how one sample is stored.
 ENCODINGS: dict[str, np.dtype] = {
@@ -61,6 +62,20 @@ def _g711_levels(law: str) -> np.ndarray:
     else:
         level = np.where(exponent, (8 * mantissa + 132) << exponent, 16 * mantissa + 8)
     return np.where(code & 0x80, -level, level).astype(np.int16)
+
+
+class MonoChunks:
+    """A stream's chunks as samples. Bytes are 16-bit little-endian mono PCM, cut anywhere."""
+
+    def __init__(self) -> None:
+        self._odd_byte = b""
+
+    def __call__(self, chunk: bytes | ArrayLike) -> np.ndarray:
+        if isinstance(chunk, bytes | bytearray | memoryview):
+            data = self._odd_byte + bytes(chunk)
+            chunk = np.frombuffer(data, "<i2", len(data) // 2)
+            self._odd_byte = data[2 * len(chunk) :]
+        return mono_samples(chunk, "the stream")
 
 
 class PcmDecoder:

@@ -103,16 +103,24 @@ def resample(samples: np.ndarray, from_rate: int, to_rate: int) -> np.ndarray:
     return soxr.resample(samples, from_rate, to_rate)
 
 
+class Resampler:
+    """`resample` for a stream of float32 blocks, with no seam between them."""
+
+    def __init__(self, from_rate: int, to_rate: int) -> None:
+        self._stream = None
+        if from_rate != to_rate:
+            import soxr
+
+            self._stream = soxr.ResampleStream(from_rate, to_rate, 1)
+
+    def __call__(self, block: np.ndarray, last: bool = False) -> np.ndarray:
+        return self._stream.resample_chunk(block, last) if self._stream else block
+
+
 def resample_blocks(
     blocks: Iterable[np.ndarray], from_rate: int, to_rate: int
 ) -> Iterator[np.ndarray]:
-    """`resample` for a stream of float32 blocks, with no seam between them."""
-    if from_rate == to_rate:
-        yield from blocks
-        return
-    import soxr
-
-    stream = soxr.ResampleStream(from_rate, to_rate, 1)
-    for block in blocks:
-        yield stream.resample_chunk(block)
-    yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
+    resampler = Resampler(from_rate, to_rate)
+    yield from map(resampler, blocks)
+    if from_rate != to_rate:
+        yield resampler(np.zeros(0, np.float32), last=True)

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 
 from asr.errors import AsrError
 from asr.frontend.activity import LOOK_AHEAD, MARGIN_SECONDS, STEP_SECONDS, VoiceDetector
-from asr.frontend.samples import mono_samples, resample
+from asr.frontend.pcm import MonoChunks
+from asr.frontend.samples import resample
 from asr.models.model import Model
 from asr.pipeline.decoder import Decoder
 from asr.pipeline.options import DecodeOptions
@@ -67,7 +68,7 @@ class Stream:
         self._reset()
 
     def _reset(self) -> None:
-        self._detector, self._odd_byte, self._count = VoiceDetector(self.rate), b"", 0
+        self._detector, self._mono, self._count = VoiceDetector(self.rate), MonoChunks(), 0
         self._chunks: list[np.ndarray] = []
         # All times are in the detector's steps.
         self._first = self._now = self._ended = self._last_event = self._last_speech = 0
@@ -77,11 +78,7 @@ class Stream:
 
     def feed(self, chunk: bytes | ArrayLike) -> list[Result]:
         """Takes samples, or 16-bit little-endian mono PCM. Returns the utterances that ended."""
-        if isinstance(chunk, bytes | bytearray | memoryview):
-            data = self._odd_byte + bytes(chunk)
-            chunk = np.frombuffer(data, "<i2", len(data) // 2)
-            self._odd_byte = data[2 * len(chunk) :]
-        samples, finals = mono_samples(chunk, "the stream"), list[Result]()
+        samples, finals = self._mono(chunk), list[Result]()
         for at in range(0, len(samples), 10 * self.rate):
             self._chunks.append(block := samples[at : at + 10 * self.rate].copy())
             finals += filter(None, map(self._advance, self._detector.feed(block)))

@@ -18,6 +18,7 @@ COMMAND_VOICE = "john"  # ljspeech blurs a lone "go"
 SAMPLES = [["seven"], ["three"], ["four one five"], ["nine two six", "zero eight"]]
 COMMANDS = ["yes", "no", "stop", "go"]
 COMMAND_RATE = 8000
+WAKE_AND_COMMAND = ["computer", "set a timer for twenty five minutes"]
 
 # The warp and the stretch of each take. The test takes lie between the training takes.
 TAKES = {
@@ -43,11 +44,17 @@ def write_commands(folder: Path, takes: list[tuple[float, float]], rng: random.R
             soundfile.write(path, soxr.resample(audio, RATE, COMMAND_RATE), COMMAND_RATE)
 
 
+def write_wake_word(folder: Path) -> None:
+    audio = read_aloud(Voice("piper", SAMPLE_VOICE), WAKE_AND_COMMAND, 1.0, random.Random(SEED))
+    soundfile.write(make_folder(folder) / "timer.wav", audio, RATE)
+
+
 def write_data(folder: Path) -> None:
     rng = random.Random(SEED)
     write_samples(folder / "samples", rng)
     for name, takes in TAKES.items():
         write_commands(folder / name, takes, rng)
+    write_wake_word(folder / "voice")
 
 
 if __name__ == "__main__":

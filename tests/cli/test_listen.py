@@ -68,8 +68,9 @@ def test_a_header_leaves_no_doubt_about_the_format(cli):
 
 def test_silence_is_reported_only_after_a_timeout(cli):
     assert cli("listen -", stdin=bytes(96000)).output == ""
-    result = cli("listen - --timeout 2 --format json", stdin=bytes(96000))
+    result = cli("listen - --timeout 2 --format json", stdin=bytes(960000), status=1)
     assert json.loads(result.stdout)["status"] == "no-input"
+    assert "no speech was heard" in result.stderr
 
 
 def test_compressed_audio_is_refused(cli):
