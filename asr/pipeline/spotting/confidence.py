@@ -22,7 +22,6 @@ FITTED = os.path.join(os.path.dirname(__file__), "english.json")
 SAFE_RATE = 0.2  # false alarms in an hour of other speech, which the default threshold aims at
 WARNING_RATE = 0.5
 SENSITIVITY_RANGE = 8.0  # of the threshold's log odds, from a sensitivity of 0 to one of 1
-OWN_MODELS_THRESHOLD = 0.9
 LEAD_SECONDS = 0.2  # of silence, that make a pause before a phrase
 
 
@@ -49,7 +48,8 @@ class Judge:
     def __init__(self, model: Model, seconds: float, sensitivity: float) -> None:
         self._model, self._seconds = model, seconds
         self._fit = _fitted() if isinstance(model.scorer, CtcScorer) else None
-        usual = self._fit.threshold(seconds) if self._fit else logit(np.array(OWN_MODELS_THRESHOLD))
+        own = logit(np.array(model.calibration.threshold))
+        usual = self._fit.threshold(seconds) if self._fit else own
         log_odds = usual + SENSITIVITY_RANGE * (0.5 - sensitivity)
         self.threshold, self.warning = float(logistic(np.array(log_odds))), ""
         if self._fit and (rate := self._fit.rate(seconds, float(log_odds))) > WARNING_RATE:
@@ -58,7 +58,7 @@ class Judge:
 
     def __call__(self, found: Candidate) -> float:
         if not self._fit:
-            return found.confidence
+            return found.confidence()
         return float(logistic(regressors(found, self._model, self._seconds) @ self._fit.confidence))
 
 

@@ -1,7 +1,7 @@
 """The graph of some phrases among other speech, and the places where its search finds them."""
 
-from collections.abc import Iterator, Sequence
-from functools import reduce
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from asr.graph.topology import State
 from asr.graph.transducer import OTHER_SPEECH
 from asr.models.vocabulary import Vocabulary
 from asr.pipeline.decoder import Decoder
-from asr.search.paths import WordFrames
+from asr.search.paths import Paths, WordFrames
 
 # Both are for each state of a phrase. The bonus lets a phrase that fits badly win over other
 # speech, so that its confidence decides. A window that no phrase fits at all is not searched.
@@ -27,7 +27,7 @@ class Candidate(NamedTuple):
     frames: slice  # within the window
     costs: np.ndarray  # the window's, as log probabilities against each frame's best
     labels: np.ndarray  # the path through the window
-    confidence: float  # that the model's own calibration gives to all of its words
+    confidence: Callable[[], float]  # that it would have as an utterance by itself
 
     def seconds(self, step: float) -> tuple[float, float]:
         return step * self.frames.start, step * self.frames.stop
@@ -89,24 +89,26 @@ class Phrases:
         """`costs` holds windows end to end, and is relative."""
         decoder, firsts = self._decoder, starts_of(lengths)
         paths = decoder.engine.search(costs, lengths)
-        if not paths.words.any():
-            return
         frames = WordFrames(paths, lengths, decoder.silent, wildcard=0)
-        sureness = np.ones(len(paths.words))
-        evidence = decoder.evidence(paths, costs, lengths)
-        sureness[~frames.wild] = evidence.confidences(decoder.calibration)[0]
         for at, word in enumerate(paths.words.tolist()):
             if (phrase := self._begun_by.get(word)) is not None:
                 window, end = int(paths.word_utterances[at]), at + self._sizes[phrase]
                 rows = slice(first := firsts[window], first + lengths[window])
+                own = slice(int(paths.word_frames[at]), int(frames.ends[end - 1]))
                 yield Candidate(
                     phrase,
                     window,
-                    slice(int(paths.word_frames[at] - first), int(frames.ends[end - 1] - first)),
+                    slice(own.start - int(first), own.stop - int(first)),
                     decoder.calibration.scale * costs[rows],
                     paths.labels[rows],
-                    float(sureness[at:end].prod()),
+                    partial(self._confidence, paths, costs, own, slice(at, end)),
                 )
+
+    def _confidence(self, paths: Paths, costs: np.ndarray, rows: slice, words: slice) -> float:
+        starts = paths.word_frames[words] - rows.start
+        alone = Paths(np.zeros(1), paths.labels[rows], paths.words[words], 0 * starts, starts)
+        evidence = self._decoder.evidence(alone, costs[rows], np.array([len(alone.labels)]))
+        return float(evidence.confidences(self._decoder.calibration)[1][0])
 
 
 def _loop(sizes: Sequence[int], costs: Sequence[float]) -> Graph:
