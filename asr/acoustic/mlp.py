@@ -47,13 +47,18 @@ class MlpScorer(Backend):
     def fit(cls, data: "LabelledFrames", options: Options) -> Self:
         from asr.acoustic.mlp_training import Schedule, size_for
 
-        width = options.width or size_for(data).width
-        contexts = mlp_layers.ENCODER_CONTEXTS if data.encoded else mlp_layers.CONTEXTS
-        filters = mlp_layers.FILTERS if data.augment else 0
-        shape = Shape(len(data.centre), len(data.labels), width, contexts, filters)
-        weights = shape.random_weights(np.random.default_rng(options.seed))
-        scale, flat = data.variance**-0.5, np.ones(len(data.labels), np.float32)
-        untrained = cls(data.labels, data.centre, scale, contexts, width, weights, flat, filters)
+        count, flat = len(data.labels), np.ones(len(data.labels), np.float32)
+        if data.encoded:
+            shape = Shape(len(data.centre), count, len(data.centre), mlp_layers.ENCODER_CONTEXTS, 0)
+            sums = np.array([data.features[rows].sum(axis=0) for rows in data.rows])
+            weights = shape.imprinted_weights(sums)
+            centre, scale = np.zeros_like(data.centre), np.ones_like(data.centre)
+        else:
+            width, filters = options.width or size_for(data).width, mlp_layers.FILTERS if data.augment else 0
+            shape = Shape(len(data.centre), count, width, mlp_layers.CONTEXTS, filters)
+            weights = shape.random_weights(np.random.default_rng(options.seed))
+            centre, scale = data.centre, data.variance**-0.5
+        untrained = cls(data.labels, centre, scale, shape.contexts, shape.width, weights, flat, shape.filters)
         return untrained._trained(data, Schedule.from_scratch(data), options)
 
     def refitted(self, data: "LabelledFrames", options: Options) -> Self:

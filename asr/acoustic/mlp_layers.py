@@ -11,6 +11,7 @@ from asr.learn.network import Dense, Layer, Network, Patches, Regroup, Relu, Res
 # The neighbours that each hidden layer reads. They reach ten frames ahead in all.
 CONTEXTS = ((-1, 0, 1), (-1, 0, 1), (-1, 0, 1), (-1, 0, 1), (-2, 0, 2), (-2, 0, 2), (-4, 0, 2))
 ENCODER_CONTEXTS = ((0,),)  # the encoder has looked at the neighbours already
+SHARPNESS, LIFT = 15.0, 1.0  # the factor on cosines; in standard deviations
 FILTERS, FILTER_BANDS, FILTER_STEP = 32, 8, 2
 
 
@@ -41,6 +42,16 @@ class Shape(NamedTuple):
         gains = [*[1.4] * bool(self.filters), 1.0, *[0.5] * (len(self.contexts) - 1), 0.3]
         sizes = zip(self.matrices, gains, strict=True)
         return weights_of(Network([Dense.random(*size, rng, gain) for size, gain in sizes]))
+
+    def imprinted_weights(self, sums: np.ndarray) -> np.ndarray:
+        """It starts by comparing a frame with each label's mean, which a few takes can tell.
+
+        The hidden layers pass their input on, lifted into the range where the ReLU is linear.
+        """
+        means = SHARPNESS * sums.T / (np.linalg.norm(sums, axis=1) * self.width**0.5 + 1e-9)
+        first = Dense(np.eye(self.width), np.full(self.width, LIFT))
+        hidden = [Dense(np.zeros(size), np.zeros(self.width)) for size in self.matrices[1:-1]]
+        return weights_of(Network([first, *hidden, Dense(means, -LIFT * means.sum(axis=0))]))
 
     def network(self, weights: np.ndarray) -> Network:
         rest, dense = weights, []

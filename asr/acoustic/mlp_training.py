@@ -95,7 +95,9 @@ def train_network(
     schedule = replace(schedule, steps=round(options.effort * schedule.steps))
     rngs = np.random.default_rng([options.seed, schedule.steps]).spawn(SHARDS)
     streams = [_examples(data, schedule.batch_frames // SHARDS, rng) for rng in rngs]
-    optimisers = [(Muon if p.ndim > 1 else Adam)([p], WEIGHT_DECAY) for p in network.parameters]
+    # Muon pays over many steps on correlated inputs, and the encoder's frames give neither.
+    matrix_rule = Adam if data.encoded else Muon
+    optimisers = [(matrix_rule if p.ndim > 1 else Adam)([p], WEIGHT_DECAY) for p in network.parameters]
     seen = np.ones((SHARDS, len(data.labels)))
 
     def gradients(shard: int) -> list[np.ndarray]:

@@ -22,12 +22,18 @@ EDGE_COST = 8.0
 # It misses faint sounds at a word's edge, above all those that English lacks, so speech gets
 # a margin of some frames.
 SPEECH_COST, MARGIN = 0.3, 2
+FLOOR_QUANTILE, ABOVE_FLOOR = 0.2, 5.0  # of power
 SHARD = 100  # utterances
 
 
-def speech_frames(built_in: Model, costs: np.ndarray) -> np.ndarray:
+def speech_frames(built_in: Model, costs: np.ndarray, spectra: np.ndarray) -> np.ndarray:
     """Which frames of 40 ms are speech, by the built-in model's costs for every 20 ms."""
     speech = costs[:, built_in.silent].min(axis=1).reshape(-1, 2).mean(axis=1) > SPEECH_COST
+    # It may hear speech in a steady noise, so a frame must also stand out in some part of the spectrum.
+    parts = np.add.reduceat(spectra, np.arange(0, spectra.shape[1], 10), axis=1)
+    parts = np.add.reduceat(parts, np.arange(0, len(parts), 4))
+    loud = (parts > ABOVE_FLOOR * np.quantile(parts, FLOOR_QUANTILE, axis=0)).any(axis=1)
+    speech = next((own for own in (speech & loud, speech, loud) if own.any()), ~speech)
     return np.convolve(speech, np.ones(2 * MARGIN + 1))[MARGIN:-MARGIN] > 0
 
 

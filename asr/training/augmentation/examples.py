@@ -15,7 +15,7 @@ from asr.training.augmentation.augmenter import Augmenter
 from asr.training.augmentation.distortion import AugmentationConfig
 from asr.training.recordings import Recording
 
-KEPT_PAUSE = 25  # spectra before and after the speech; longer pauses cost time and teach little
+KEPT_PAUSE = 40  # spectra before and after the speech; longer pauses cost time and teach little
 SHARD_FRAMES = 2_000
 
 Labelled = tuple[Recording, np.ndarray]  # with a label for each spectrum
