@@ -54,11 +54,16 @@ class MlpScorer(Backend):
             weights = shape.imprinted_weights(sums)
             centre, scale = np.zeros_like(data.centre), np.ones_like(data.centre)
         else:
-            width, filters = options.width or size_for(data).width, mlp_layers.FILTERS if data.augment else 0
+            width, filters = (
+                options.width or size_for(data).width,
+                mlp_layers.FILTERS if data.augment else 0,
+            )
             shape = Shape(len(data.centre), count, width, mlp_layers.CONTEXTS, filters)
             weights = shape.random_weights(np.random.default_rng(options.seed))
             centre, scale = data.centre, data.variance**-0.5
-        untrained = cls(data.labels, centre, scale, shape.contexts, shape.width, weights, flat, shape.filters)
+        untrained = cls(
+            data.labels, centre, scale, shape.contexts, shape.width, weights, flat, shape.filters
+        )
         return untrained._trained(data, Schedule.from_scratch(data), options)
 
     def refitted(self, data: "LabelledFrames", options: Options) -> Self:

@@ -23,9 +23,9 @@ WEIGHT_DECAY = 0.1
 EFFORT = 12_000  # frames trained on, for each square root of the frames in the data
 RATE = 8e-3
 TRANSFER_EFFORT, TRANSFER_RATE = 6_000, 3e-3  # on top of a starter
-ENCODER_EFFORT, ENCODER_RATE = 2.5, 4e-3  # passes over frames that were distorted beforehand
+ENCODER_EFFORT, ENCODER_RATE = 2.5, 1e-3  # passes over frames that were distorted beforehand
 # Dividing by the whole prior would favour rare triphones, which are the least well learned.
-PRIOR_POWER = 0.6
+PRIOR_POWER, ENCODER_PRIOR_POWER = 0.6, 0.3
 
 Examples = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -37,13 +37,11 @@ class Size(NamedTuple):
 
 
 SIZES = (Size(5_000, 96, 256), Size(60_000, 128, 1024), Size(np.inf, 192, 1024))
-ENCODER_SIZE = Size(np.inf, 256, 512)
+ENCODER_BATCH = 256
 
 
 def size_for(data: LabelledFrames) -> Size:
     """Frames that cannot be varied get the smallest network, however many they are."""
-    if data.encoded:
-        return ENCODER_SIZE
     return next(s for s in SIZES if len(data.features) <= s.most_frames or data.augment is None)
 
 
@@ -58,8 +56,7 @@ class Schedule:
         """Work grows with the square root of the data, from seconds to a few minutes."""
         frames = len(data.features)
         if data.encoded:
-            batch = ENCODER_SIZE.batch_frames
-            return cls(int(ENCODER_EFFORT * frames / batch), batch, ENCODER_RATE)
+            return cls(int(ENCODER_EFFORT * frames / ENCODER_BATCH), ENCODER_BATCH, ENCODER_RATE)
         if data.augment is None:  # without fresh distortions, more passes only learn by heart
             return cls(12 * frames // 512 + 60, 512, RATE / 2)
         batch = size_for(data).batch_frames
@@ -97,7 +94,9 @@ def train_network(
     streams = [_examples(data, schedule.batch_frames // SHARDS, rng) for rng in rngs]
     # Muon pays over many steps on correlated inputs, and the encoder's frames give neither.
     matrix_rule = Adam if data.encoded else Muon
-    optimisers = [(matrix_rule if p.ndim > 1 else Adam)([p], WEIGHT_DECAY) for p in network.parameters]
+    optimisers = [
+        (matrix_rule if p.ndim > 1 else Adam)([p], WEIGHT_DECAY) for p in network.parameters
+    ]
     seen = np.ones((SHARDS, len(data.labels)))
 
     def gradients(shard: int) -> list[np.ndarray]:
@@ -115,7 +114,9 @@ def train_network(
         for step in progress(range(schedule.steps), "Training the network"):
             parts = list(spread(gradients, range(SHARDS)))
             list(spread(update, optimisers, repeat(schedule.rate_at(step)), *parts))
-    priors = seen.sum(axis=0) ** (PRIOR_POWER if data.augment or data.encoded else 1)
+    priors = seen.sum(axis=0) ** (
+        ENCODER_PRIOR_POWER if data.encoded else PRIOR_POWER if data.augment else 1
+    )
     return (priors / priors.sum()).astype(np.float32)
 
 

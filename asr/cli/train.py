@@ -5,6 +5,8 @@ import click
 from asr.acoustic import BACKENDS, DEFAULT_BACKEND
 from asr.cli import options
 
+MOST_WORDS_SHOWN = 50
+
 
 @click.command()
 @click.argument("data", nargs=-1, required=True)
@@ -77,4 +79,6 @@ def train(
         jobs=jobs,
         scheduler=scheduler,
     ).model
-    click.echo(f"Wrote {output}: {len(model.words)} words, {model.grammar} by default.", err=True)
+    shown = " ".join(model.words[:MOST_WORDS_SHOWN]) + " …" * (len(model.words) > MOST_WORDS_SHOWN)
+    click.echo(f"Learned {len(model.words)} words: {shown}", err=True)
+    click.echo(f"Wrote {output}; its grammar is {model.grammar} by default.", err=True)

@@ -63,7 +63,9 @@ class EncodedCorpus(LabelledCorpus):
         done = plan.workers.map(partial(_encode, built_in, encoder, front_end), shards)
         pairs = [pair for shard in progress(done, "Encoding", len(shards)) for pair in shard]
         encoded, costs = [frames for frames, _ in pairs], [own for _, own in pairs]
-        speech = [speech_frames(built_in, c, r.spectra) for c, r in zip(costs, recordings, strict=True)]
+        speech = [
+            speech_frames(built_in, c, r.spectra) for c, r in zip(costs, recordings, strict=True)
+        ]
         units = Units.of(recordings, plan, (encoder.stack * own.sum() for own in speech))
         arguments = units.spoken, units.names, units.phones_of
         english = plan.lexicon and not built_in.topology.lacking(units_of(plan.lexicon))

@@ -14,6 +14,7 @@ from asr.training.calibration import prior_for
 from asr.training.encoded_corpus import EncodedCorpus
 from asr.training.plan import Plan
 from asr.training.recordings import are_single_words
+from asr.training.review import Review, review_sentences, review_words
 from asr.training.spectral_corpus import SpectralCorpus
 from asr.training.tuning import hold_out, tuned
 
@@ -23,8 +24,13 @@ MOSTLY_SEEN = 0.85  # a first pass on less of the data than this is not built on
 def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
     corpus = (EncodedCorpus if plan.large else SpectralCorpus).of(utterances, plan)
     recordings, lexicon = corpus.recordings, corpus.inventory.lexicon
-    rng = np.random.default_rng(plan.options.seed)
-    held = hold_out(recordings, rng)
+    rng, single = np.random.default_rng(plan.options.seed), are_single_words(recordings)
+    review = review_words(corpus) if single else Review()
+    # Only the encoder's frames tell words apart surely enough to overrule the user.
+    used = ~np.isin(np.arange(len(recordings)), [*review.takes] * plan.large)
+    held = used.copy()
+    held[used] = hold_out([*compress(recordings, used)], rng)
+    rest = used & ~held
 
     def bigram(chosen: np.ndarray) -> str:
         return format_arpa(
@@ -33,9 +39,9 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
 
     def first_pass() -> Model:
         model = replace(
-            corpus.fit(plan, [~held]),
-            grammar="one-word" if are_single_words(recordings) else "bigram",
-            bigram=bigram(~held),
+            corpus.fit(plan, [rest]),
+            grammar="one-word" if single else "bigram",
+            bigram=bigram(rest),
             calibration=prior_for(plan),
         )
         return tuned(model, list(compress(recordings, held)), rng, corpus.augmentation)
@@ -43,13 +49,15 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
     model = final = corpus.stages.first_pass(first_pass)
     if held.any():
         final = corpus.fit(
-            plan, [~held, held], model.scorer if 1 - held.mean() >= MOSTLY_SEEN else None
+            plan, [rest, held], model.scorer if 1 - held.mean() >= MOSTLY_SEEN else None
         )
-    return replace(
+    model = replace(
         model,
         scorer=final.scorer,
         topology=final.topology,
-        bigram=bigram(np.ones_like(held)),
+        bigram=bigram(used),
         compiled=None,
         card=model.card | {"held out for tuning": int(held.sum()), "seed": plan.options.seed},
     )
+    (review if single else review_sentences(corpus, model)).report(corpus, model, not used.all())
+    return model
