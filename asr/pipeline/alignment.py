@@ -51,7 +51,9 @@ def align_inputs(
         if batch and (at == len(pairs) - 1 or sum(map(np.size, batch.values())) > BATCH_VALUES):
             ids, transcripts = [pairs[n][0].id for n in batch], [tuple(pairs[n][1]) for n in batch]
             scored = score(vocabulary.model, list(batch.values()))
-            found.update(zip(batch, align_scored(vocabulary, ids, transcripts, scored), strict=True))
+            found.update(
+                zip(batch, align_scored(vocabulary, ids, transcripts, scored), strict=True)
+            )
             batch.clear()
     return [found[at] for at in range(len(pairs))]
 

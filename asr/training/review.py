@@ -1,4 +1,4 @@
-"""What a user should check: words that sound alike, and takes that do not sound like their words."""
+"""What a user should check: words that sound alike, and takes that seem mislabelled."""
 
 import logging
 from collections import defaultdict

@@ -29,7 +29,7 @@ SHARD = 100  # utterances
 def speech_frames(built_in: Model, costs: np.ndarray, spectra: np.ndarray) -> np.ndarray:
     """Which frames of 40 ms are speech, by the built-in model's costs for every 20 ms."""
     speech = costs[:, built_in.silent].min(axis=1).reshape(-1, 2).mean(axis=1) > SPEECH_COST
-    # It may hear speech in a steady noise, so a frame must also stand out in some part of the spectrum.
+    # It may hear speech in a steady noise, so some part of the spectrum must also stand out.
     parts = np.add.reduceat(spectra, np.arange(0, spectra.shape[1], 10), axis=1)
     parts = np.add.reduceat(parts, np.arange(0, len(parts), 4))
     loud = (parts > ABOVE_FLOOR * np.quantile(parts, FLOOR_QUANTILE, axis=0)).any(axis=1)
