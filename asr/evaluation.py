@@ -1,5 +1,6 @@
 """Decoding a test set, and measuring the results against its transcripts and slots."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -84,7 +85,11 @@ def _expected_meanings(decoder: Decoder, items: Sequence[Input]) -> dict[str, Va
         return {}
     slots = sorted(decoder.meaning.slot_names)
     rows = ((u.id, expected_values(u.columns, slots)) for u in items if isinstance(u, Utterance))
-    return {name: values for name, values in rows if values}
+    meanings = {name: values for name, values in rows if values}
+    if meanings and (absent := set(slots).difference(*meanings.values())):
+        message = "not scored, as the manifest has no column such as `slot %s`: %s"
+        logging.getLogger("asr").warning(message, min(absent), " ".join(sorted(absent)))
+    return meanings
 
 
 def _meaning(decoder: Decoder, result: Result) -> Values:

@@ -9,16 +9,18 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
+from wyoming.audio import AudioChunk
 from wyoming.error import Error
 from wyoming.event import Event, async_read_event, async_write_event
 
 from asr.errors import AsrError
-from asr.parallel import Workers
+from asr.parallel import available_cores
 from asr.server.service import Service
 from asr.server.session import Session
 
 MOST_CONNECTIONS = 64
 LONGEST_HEADER, LARGEST_PART = 1 << 16, 1 << 21  # in bytes; a part is an event's data or payload
+TURN_BYTES = 1 << 14
 IDLE_SECONDS = 60.0  # for a client to send a whole event, or to take one
 
 
@@ -32,8 +34,8 @@ def address_of(uri: str) -> tuple[str, int]:
 
 def run(service: Service, uri: str, on_ready: Callable[[str], None]) -> None:
     """Serves until SIGTERM or Ctrl-C. `on_ready` gets the address, with the port if 0 was given."""
-    # A thread more than there are cores, so that short jobs pass while long ones take those.
-    with ThreadPoolExecutor(Workers(None).cores + 1) as threads, suppress(KeyboardInterrupt):
+    # More threads than cores, so that short jobs pass while long ones take those.
+    with ThreadPoolExecutor(available_cores() + 2) as threads, suppress(KeyboardInterrupt):
         asyncio.run(_Server(service, threads).run(uri, on_ready))
 
 
@@ -82,8 +84,9 @@ class _Server:
             if others >= MOST_CONNECTIONS:
                 raise AsrError(f"this server takes {MOST_CONNECTIONS} connections at a time")
             while event := await _read(reader):
-                for answer in await loop.run_in_executor(self._threads, session.answer, event):
-                    await _write(answer.event(), writer)
+                for piece in _pieces(event):
+                    for answer in await loop.run_in_executor(self._threads, session.answer, piece):
+                        await _write(answer.event(), writer)
         except AsrError as error:
             client = writer.get_extra_info("peername") or ["a client"]
             logging.getLogger("asr").warning("%s: %s", client[0], error)
@@ -93,6 +96,14 @@ class _Server:
             pass
         finally:
             writer.transport.abort()
+
+
+def _pieces(event: Event) -> list[Event]:
+    """Clients take turns at the threads, so one with much audio must not get a long turn."""
+    if not (AudioChunk.is_type(event.type) and (audio := event.payload)):
+        return [event]
+    parts = (audio[at : at + TURN_BYTES] for at in range(0, len(audio), TURN_BYTES))
+    return [Event(event.type, event.data, part) for part in parts]
 
 
 async def _read(reader: asyncio.StreamReader) -> Event | None:

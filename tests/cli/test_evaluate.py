@@ -147,3 +147,12 @@ def test_the_calibration_error_of_whole_utterances(cli, decoded):
     [report] = reports(cli, "samples/three.wav")
     assert report["rejection"]["sentence_calibration_error"] == results[0]["confidence"]
     assert "on 1 whole utterances" in cli("evaluate samples/three.wav").stdout
+
+
+def test_a_slot_with_the_name_of_a_manifests_own_column(cli, caplog):
+    Path("call.jsgf").write_text("public <call> = (three | seven) {speaker=};")
+    for heading, right in ("speaker", {}), ("slot speaker", {"speaker": 1}):
+        Path("slots.csv").write_text(f"path,intent,{heading}\nsamples/seven.wav,call,seven")
+        [report] = reports(cli, "-g call.jsgf slots.csv")
+        assert report["understanding"]["slot_accuracy"] == right
+    assert caplog.text.count("`slot speaker`") == 1
