@@ -26,6 +26,11 @@ def backend_option(default: Sequence[str] = (DEFAULT_BACKEND,)) -> Callable[[Val
     )
 
 
+size_option = click.option(
+    "--large/--small", default=None, help="Whether the backends read the encoder, as in asr train."
+)
+
+
 def timed(function: Callable[..., Value], *arguments: Any, **options: Any) -> tuple[Value, float]:
     """The call's result, and the seconds that it took by the clock."""
     start = time.perf_counter()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asr.graph.grammar import build_grammar
-from asr.models.model import Calibration
+from asr.models.model import Calibration, Model
 from asr.models.vocabulary import Vocabulary
 from asr.pipeline.decoder import Decoder
 from asr.pipeline.rejection import Evidence
@@ -70,11 +70,11 @@ def prior_for(plan: Plan) -> Calibration:
 
 
 def wrong_sounds(
-    vocabulary: Vocabulary, own: Sequence[Recording], rng: np.random.Generator
+    model: Model, own: Sequence[Recording], rng: np.random.Generator
 ) -> list[Recording]:
     """Other people's other words, noises, and non-words in the voices of the `own` recordings."""
-    front_end = audio_front_end(vocabulary.model)
-    others = negatives(front_end, vocabulary.model.words, FOR_CALIBRATION)
+    front_end = audio_front_end(model)
+    others = negatives(front_end, model.words, FOR_CALIBRATION)
     sounds = [*(other.recording for other in others), *machine_noises(front_end, NOISES, rng)]
     speeches = [relative_logs(r.spectra)[loud_frames(r)] for r in own]
     speeches = [logs for logs in speeches if len(logs) >= SHORTEST_SOURCE]

@@ -33,8 +33,9 @@ from asr.training.labelling import LabelledCorpus, Units, fitting, stages_for
 from asr.training.plan import Plan
 from asr.training.recordings import Recording, common_rate, features_of, in_shards, read_recordings
 
-# The upper layers know the phones best, and the lower ones keep the tones. `phones` comes last.
-OUTPUTS = ("block2", "block3", "block4", "phones")
+# The encoder's outputs, and their weights. The lower ones keep the tones, and the upper ones tell
+# English words apart best. `phones` must come last.
+OUTPUTS = {"block2": 1.0, "block3": 1.0, "block4": 0.5, "phones": 0.5}
 DIMENSIONS, SAMPLE_FRAMES = 384, 3_000  # the frames are of own speech, and as many are of others'
 TELEPHONE_HERTZ = 3_900
 AUGMENTATION = AugmentationConfig(strength=1.2, speaking_styles=True, non_word_chance=0.1)
@@ -51,7 +52,7 @@ class EncodedCorpus(LabelledCorpus):
     @classmethod
     def of(cls, utterances: Sequence[Utterance], plan: Plan) -> "EncodedCorpus":
         built_in, rate = load_model(), common_rate(utterances)
-        encoder = replace(cast(EncoderFrontEnd, built_in.front_end), outputs=OUTPUTS)
+        encoder = replace(cast(EncoderFrontEnd, built_in.front_end), outputs=[*OUTPUTS])
         if rate < encoder.rate:
             encoder = replace(encoder, highest_hertz=TELEPHONE_HERTZ)
         recordings = read_recordings(utterances, encoder, plan.workers)
@@ -136,7 +137,8 @@ def _projected(
     points = np.concatenate(
         [f for f, _ in plan.workers.map(partial(features_of, front_end=encoder), samples)]
     )
-    centre, spread = points.mean(axis=0), points.std(axis=0) + 1e-6
+    weights = np.repeat(np.float32([*OUTPUTS.values()]), points.shape[1] // len(OUTPUTS))
+    centre, spread = points.mean(axis=0), (points.std(axis=0) + 1e-6) / weights
     variances, directions = principal_components((points - centre) / spread, DIMENSIONS, rng)
     projection = directions / spread[:, None] * (variances + variances.mean()) ** -0.25
     return replace(encoder, centre=centre, projection=projection.astype(np.float32))

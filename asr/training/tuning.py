@@ -53,11 +53,11 @@ def tuned(
     harder = [replace(recording, spectra=distort(recording.spectra, rng)) for recording in held]
     parts = [held, harder]
     if single := model.grammar == "one-word":
-        parts = [_strung_together(held), _strung_together(harder), *parts]
+        parts = [strung_together(held), strung_together(harder), *parts]
     scored = ScoredRecordings(model, [*parts[0], *parts[1]])
     model = _with_weights(model, scored)
 
-    parts.append(wrong_sounds(Vocabulary(model), held, rng))
+    parts.append(wrong_sounds(model, held, rng))
     scored = scored.under(model, [recording for part in parts[2:] for recording in part])
     weights = [*[CLEAN, DISTORTED] * (len(parts) // 2), WRONG]
     counts = np.repeat(weights, [len(part) for part in parts])
@@ -73,7 +73,7 @@ def _affordable(held: Sequence[Recording], labels: int) -> list[Recording]:
     return [held[number * len(held) // count] for number in range(count)]
 
 
-def _strung_together(recordings: Sequence[Recording]) -> list[Recording]:
+def strung_together(recordings: Sequence[Recording]) -> list[Recording]:
     ordered = sorted(recordings, key=lambda recording: recording.speaker or "")[:150]
     groups = [ordered[at : at + 3] for at in range(0, len(ordered), 3)]
     return [

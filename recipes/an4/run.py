@@ -4,7 +4,7 @@ import asr
 from asr.corpus import read_corpus
 from asr.corpus.download import SOURCES, fetch
 from asr.evaluation import evaluate
-from asr.report.error_table import Row, backend_option, show_errors, timed
+from asr.report.error_table import Row, backend_option, show_errors, size_option, timed
 from asr.report.experiment import Experiment, recipe
 
 # The grammar, and whether to adapt.
@@ -17,7 +17,8 @@ TASKS = {
 
 @recipe("an4")
 @backend_option()
-def main(experiment: Experiment, backends: tuple[str, ...]) -> None:
+@size_option
+def main(experiment: Experiment, backends: tuple[str, ...], large: bool | None) -> None:
     """Connected letters, digits and commands from AN4."""
     lists, rows = fetch("an4") / "etc", []
     training, test = (read_corpus(lists / f"an4_{part}.fileids") for part in ("train", "test"))
@@ -28,6 +29,7 @@ def main(experiment: Experiment, backends: tuple[str, ...]) -> None:
             training,
             backend,
             lexicon=lists / "an4.dic",
+            large=large,
             seed=experiment.seed,
             output=experiment.folder / f"{backend}.model",
         )

@@ -19,7 +19,7 @@ from asr.formats.lexicon import read_lexicon
 from asr.formats.output import make_folder
 from asr.parallel import Workers
 from asr.progress import progress
-from recipes.builtin_model.synthesizers import RATE, GarbledError, Voice, read_aloud
+from recipes.english_model.synthesizers import RATE, GarbledError, Voice, read_aloud
 
 WHISPER = "openai/whisper-base"
 # Engine, voice, speakers, and the range of their warps. Women's voices go further down.

@@ -1,4 +1,4 @@
-"""Isolated digits: known speakers, a new speaker, and three examples of each word."""
+"""Isolated digits: known speakers, a new speaker, three examples of each word, and unseen words."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,14 +9,12 @@ import asr
 from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import SOURCES, fetch
 from asr.evaluation import evaluate
-from asr.formats.lexicon import format_lexicon
-from asr.formats.output import write_text
-from asr.models.digits import digit_lexicon
 from asr.report.accuracy import Score, ScoredSentence
-from asr.report.error_table import Row, backend_option, show_errors, timed
+from asr.report.error_table import Row, backend_option, show_errors, size_option, timed
 from asr.report.experiment import Experiment, recipe
 
-TASKS = ("official", "new-speaker", "three-examples")
+TASKS = ("official", "new-speaker", "three-examples", "eight-digits")
+UNSEEN = (("EIGHT",), ("NINE",))  # in eight-digits
 
 Fold = tuple[list[Utterance], list[Utterance]]  # to train, and to test
 
@@ -31,6 +29,9 @@ def folds(corpus: Sequence[Utterance], task: str) -> dict[str, Fold]:
     everyone = {utterance.speaker for utterance in corpus}
     if task == "official":
         return {task: (takes(range(5, 50), everyone), takes(range(5), everyone))}
+    if task == "eight-digits":
+        training = [u for u in takes(range(5, 50), everyone) if u.words not in UNSEEN]
+        return {task: (training, [u for u in takes(range(5), everyone) if u.words not in UNSEEN])}
     return {
         f"{task}-{one}": (takes(range(50), everyone - {one}), takes(range(50), {one}))
         if task == "new-speaker"
@@ -39,36 +40,42 @@ def folds(corpus: Sequence[Utterance], task: str) -> dict[str, Fold]:
     }
 
 
-def write_ten_digits(path: Path) -> Path:
-    """The digit lexicon without OH, which nobody says here."""
-    write_text(path, format_lexicon({w: own for w, own in digit_lexicon().items() if w != "OH"}))
-    return path
-
-
 @recipe("fsdd")
 @backend_option()
+@size_option
 @click.option(
     "--task", "tasks", type=click.Choice(TASKS), multiple=True, default=TASKS, help="Repeatable."
 )
-def main(experiment: Experiment, backends: tuple[str, ...], tasks: tuple[str, ...]) -> None:
+def main(
+    experiment: Experiment, backends: tuple[str, ...], large: bool | None, tasks: tuple[str, ...]
+) -> None:
     """Isolated digits from the Free Spoken Digit Dataset."""
     corpus, rows = read_corpus(fetch("fsdd") / "recordings"), []
-    ten_digits = write_ten_digits(experiment.folder / "digits.dict")
     experiment.say(f"{SOURCES['fsdd'].credit}. Training times are for all of a task's models.")
     for task in tasks:
-        lexicon = None if task == "three-examples" else ten_digits
         for backend in backends:
             sentences: list[ScoredSentence] = []
-            total = 0.0
+            total, accepted = 0.0, 0
             for name, (training, test) in folds(corpus, task).items():
                 path = experiment.folder / f"{name}-{backend}.model"
                 click.echo(f"Training {path}", err=True)
                 recognizer, seconds = timed(
-                    asr.train, training, backend, lexicon=lexicon, seed=experiment.seed, output=path
+                    asr.train, training, backend, large=large, seed=experiment.seed, output=path
                 )
                 sentences += evaluate(recognizer, test).score.results
+                accepted += sum(
+                    r.text.split() == [*(u.words or ())]
+                    for r, u in zip(recognizer.decode_all(test), test, strict=True)
+                )
                 total += seconds
-            rows.append(Row(task, backend, Score(tuple(sentences)), total))
+            score = Score(tuple(sentences))
+            more: dict[str, float | None] = {
+                "right_but_rejected": 1 - accepted / (score.words - score.errors)
+            }
+            if task == "eight-digits":
+                others = recognizer.decode_all([u for u in corpus if u.words in UNSEEN])
+                more["others_accepted"] = sum(r.status == "ok" for r in others) / len(others)
+            rows.append(Row(task, backend, score, total, more))
     show_errors(experiment, rows)
 
 

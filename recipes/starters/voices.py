@@ -1,13 +1,10 @@
-"""Synthetic speakers for the built-in model: digits to learn, and other words to reject.
-
-    python recipes/builtin_model/voices.py FOLDER KOKORO_VOICES
+"""Synthetic speakers for the starters, who say digits and other words.
 
 Needs the `voices` extra, the program flite, and a folder of Kokoro's voice files.
 A speaker here is a source voice, or a blend of two, at its own pitch, pace and accent, so two
 speakers may share a source: never measure accuracy on them.
 """
 
-import argparse
 import random
 import shutil
 from collections import defaultdict
@@ -20,12 +17,12 @@ from pathlib import Path
 import numpy as np
 import soundfile
 from rapidfuzz.distance import Levenshtein
-from synthesizers import RATE, SEED, GarbledError, Voice, read_aloud
 
 from asr.errors import AsrError
 from asr.formats.lexicon import Lexicon, read_lexicon
 from asr.formats.output import make_folder, write_text
 from asr.progress import progress
+from recipes.english_model.synthesizers import RATE, SEED, GarbledError, Voice, read_aloud
 
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "oh"]
 OTHER_WORDS = Path(__file__).with_name("other_words.txt")
@@ -63,7 +60,7 @@ Prompt = tuple[str, list[list[str]]]  # its kind, and the phrases between its pa
 def synthesize(folder: Path, kokoro_voices: Path) -> Path:
     """Fill `folder` unless it is finished, and return the digits' `manifest.tsv`.
 
-    The utterances to reject are listed beside it, in `others.tsv`.
+    The other words are listed beside it, in `others.tsv`.
     """
     manifest = folder / "manifest.tsv"
     if manifest.exists():
@@ -151,10 +148,3 @@ def draw_digits(rng: random.Random) -> list[list[str]]:
 def shuffled_forever(items: list[str], rng: random.Random) -> Iterator[str]:
     while True:
         yield from rng.sample(items, len(items))
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Synthesize digits and other words.")
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("kokoro_voices", type=Path)
-    print(synthesize(**vars(parser.parse_args())))

@@ -1,6 +1,6 @@
 """Makes the small synthetic recordings in `data/`.
 
-python -m recipes.builtin_model.samples data
+python -m recipes.starters.samples data
 """
 
 import argparse
@@ -11,7 +11,7 @@ import soundfile
 import soxr
 
 from asr.formats.output import make_folder, write_text
-from recipes.builtin_model.synthesizers import RATE, SEED, Voice, read_aloud
+from recipes.english_model.synthesizers import RATE, SEED, Voice, read_aloud
 
 SAMPLE_VOICE = "ljspeech"
 COMMAND_VOICE = "john"  # ljspeech blurs a lone "go"
