@@ -28,7 +28,6 @@ class CtcScorer(StoredScorer):
     weights: np.ndarray  # (D, 2 layers × columns)
     bias: np.ndarray
     phone_weight: float  # of the first layer against the second; it repeats itself in every frame
-    blank_cost: float  # makes up for the spikes that noise hides
     hesitation_columns: Sequence[int]  # the phones of "uh", "um" and "er"
 
     @staticmethod
@@ -49,7 +48,7 @@ class CtcScorer(StoredScorer):
         CTC was trained on every other frame. Between two of them, a phone that spikes in both
         goes on spiking, since CTC counts it once; all else is blank.
         """
-        blanks, spikes = np.repeat(ctc[:, :1] + self.blank_cost, ctc.shape[1], axis=1), ctc.copy()
+        blanks, spikes = np.repeat(ctc[:, :1], ctc.shape[1], axis=1), ctc.copy()
         between = np.flatnonzero(positions(lengths) % 2)
         is_last = np.isin(between + 1, np.cumsum(lengths))
         both = np.maximum(ctc[between - 1], ctc[np.where(is_last, between - 1, between + 1)])

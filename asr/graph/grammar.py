@@ -39,6 +39,7 @@ class Grammar:
     acceptor: Graph
     words: Sequence[str]
     meaning: Interpreter = field(default_factory=Interpreter)
+    takes_any_order: bool = False  # as the word loop and n-gram models do
 
     @property
     def fst(self) -> Fst:
@@ -95,7 +96,7 @@ def build_grammar(spec: StrPath, words: Sequence[str], *, bigram: str | None = N
     if spec in ("one-word", "word-loop"):
         arcs = [(0, 1, label, label, math.log(len(words))) for label in range(1, len(words) + 1)]
         again = [(1, 0, 0, 0, 0.0)] if spec == "word-loop" else []
-        return Grammar(Graph.of_arcs(arcs + again, {1: 0.0}), words)
+        return Grammar(Graph.of_arcs(arcs + again, {1: 0.0}), words, takes_any_order=bool(again))
     if spec == "bigram":
         if bigram is None:
             raise AsrError("this model has no bigram; use one-word, word-loop or a grammar file")
@@ -187,4 +188,4 @@ def _from_ngrams(model: NGramModel, words: Sequence[str], source: StrPath) -> Gr
         logging.getLogger("asr").warning(message, source, len(missing), " ".join(missing))
     if (acceptor := ngram.acceptor(model, words)) is None:
         raise InputError(source, "no sentence can end; the model needs a probability for </s>")
-    return Grammar(acceptor, words)
+    return Grammar(acceptor, words, takes_any_order=True)

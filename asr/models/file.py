@@ -135,10 +135,12 @@ def _scorer_is_sound(model: Model) -> bool:
 def _tuning_is_sound(model: Model) -> bool:
     own = model.calibration
     numbers = [model.language_weight, model.word_penalty, own.scale, own.threshold]
+    weights = [*own.word_weights, *own.utterance_weights]
     return (
         len(own.word_weights) == len(Calibration.word_weights)
         and len(own.utterance_weights) == len(Calibration.utterance_weights)
-        and bool(np.isfinite([*numbers, *own.word_weights, *own.utterance_weights]).all())
+        and bool(np.isfinite([*numbers, *weights]).all())
+        and all(isinstance(word, str) for word in own.weak_words)
         and own.scale > 0
         and isinstance(model.card, dict)
     )

@@ -19,12 +19,13 @@ FORMAT_VERSION = 4
 
 @dataclass(frozen=True)
 class Calibration:
-    """The weights of two logistic regressions. `pipeline/rejection.py` says what they weigh."""
+    """The weights of two logistic regressions. `pipeline/evidence.py` says what they weigh."""
 
     scale: float = 1.0  # on costs, so that they behave like log probabilities
-    word_weights: Sequence[float] = (0.0, -1.0, 0.0, 0.0, -8.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
-    utterance_weights: Sequence[float] = (0.0, 1.0, -1.5, 0.0, 0.0, 0.0)
+    word_weights: Sequence[float] = (0.0, -1.0, 0.0, 0.0, -8.0, *[0.0] * 11)
+    utterance_weights: Sequence[float] = (6.0, -3.0, 0.0, 0.0, -4.0, 0.0, 0.0)
     threshold: float = 0.5  # an utterance whose confidence is lower is rejected
+    weak_words: Sequence[str] = ()  # those that speakers often swallow, such as A and OF
 
 
 @dataclass(frozen=True, eq=False)

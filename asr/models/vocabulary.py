@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # unless its own units fit worse than the best ones by this much each.
 OTHER_UNIT_COST = 3.0
 MOST_LOOPED_WORDS = 20_000
+MOST_RIVAL_WORDS = 50  # a loop of more pays so much for each word that it hardly ever wins
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,3 +109,12 @@ class Vocabulary:
 
     def graph(self, grammar: "Grammar") -> Graph:
         return self.composer(grammar.words).compose(self.weighted(grammar))
+
+    def rival_loop(self, grammar: "Grammar") -> Graph | None:
+        """The word loop over a small grammar's words, unless the grammar is much like it."""
+        from asr.graph.grammar import build_grammar
+
+        words = grammar.words
+        if len(words) > MOST_RIVAL_WORDS or OTHER_SPEECH in words or grammar.takes_any_order:
+            return None
+        return self.graph(build_grammar("word-loop", words))

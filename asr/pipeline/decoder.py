@@ -14,6 +14,7 @@ from asr.formats.text import StrPath
 from asr.graph.compiled import Graph
 from asr.graph.transducer import OTHER_SPEECH
 from asr.models.model import Calibration, Model
+from asr.pipeline.evidence import Trace
 from asr.pipeline.options import DecodeOptions
 from asr.pipeline.rejection import Evidence, judged
 from asr.pipeline.results import Alternative, Result, Slot, Word
@@ -42,6 +43,7 @@ class Decoder:
     frame_seconds: float
     calibration: Calibration = field(default_factory=Calibration)
     meaning: "Interpreter | None" = None
+    loop: Engine | None = None  # any sequence of the same words, as a rival to the grammar
 
     @classmethod
     def of(
@@ -63,7 +65,8 @@ class Decoder:
         cls, vocabulary: "Vocabulary", grammar: "Grammar", engine: str = "viterbi"
     ) -> "Decoder":
         decoder = cls.of_graph(vocabulary.model, vocabulary.graph(grammar), grammar.words, engine)
-        return replace(decoder, meaning=grammar.meaning)
+        loop = vocabulary.rival_loop(grammar)
+        return replace(decoder, meaning=grammar.meaning, loop=loop and Engine(loop))
 
     @classmethod
     def of_graph(
@@ -91,7 +94,7 @@ class Decoder:
         """For speech that may be only the beginning of a sentence."""
         graph = self.engine.graph
         unfinished = replace(graph, finals=np.zeros_like(graph.finals))
-        return replace(self, engine=Engine(unfinished), meaning=None)
+        return replace(self, engine=Engine(unfinished), meaning=None, loop=None)
 
     def results(self, ids: Sequence[str], scored: Scored, options: DecodeOptions) -> list[Result]:
         costs, least = relative(scored.costs)
@@ -114,18 +117,16 @@ class Decoder:
             results.append(result)
         return results
 
-    def evidence(self, paths: Paths, costs: np.ndarray, lengths: np.ndarray) -> Evidence:
-        """`costs` are relative."""
-        return Evidence.of(
-            paths,
-            WordFrames(paths, lengths, self.silent, self._wildcard),
-            costs,
-            lengths,
-            silent=self.silent,
-            garbage=self.labels.index(GARBAGE) if GARBAGE in self.labels else None,
-            scale=self.calibration.scale,
-            step=self.frame_seconds,
-        )
+    def evidence(
+        self, paths: Paths, costs: np.ndarray, lengths: np.ndarray, looped: Paths | None = None
+    ) -> Evidence:
+        """`costs` are relative. `looped` are the rival loop's paths, if they are known already."""
+        looped = looped or (self.loop and self.loop.search(costs, lengths))
+        frames = WordFrames(paths, lengths, self.silent, self._wildcard)
+        garbage = self.labels.index(GARBAGE) if GARBAGE in self.labels else None
+        scale, step = self.calibration.scale, self.frame_seconds
+        trace = Trace(paths, frames, costs, lengths, scale, step, self.silent, garbage, looped)
+        return Evidence.of(trace, self._weak[paths.words])
 
     def timed_words(
         self, paths: Paths, scored: Scored, evidence: Evidence | None
@@ -159,6 +160,10 @@ class Decoder:
         """Whether the graph has a path with these words."""
         ids = {word: number for number, word in enumerate(self.words, 1)}
         return self.engine.graph.writes([ids.get(w, -1) for w in words], ids.get(OTHER_SPEECH))
+
+    @cached_property
+    def _weak(self) -> np.ndarray:
+        return np.isin(self.words, self.calibration.weak_words)
 
     @cached_property
     def _wildcard(self) -> int | None:

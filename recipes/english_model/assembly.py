@@ -9,13 +9,17 @@ from asr.frontend.encoder import EncoderFrontEnd
 from asr.graph.ngram import estimate_bigram
 from asr.graph.topology import State, Topology
 from asr.models.digits import digit_lexicon
-from asr.models.model import Model
+from asr.models.model import Calibration, Model
 from recipes.english_model.export import to_onnx
 from recipes.english_model.labels import PHONES
 from recipes.english_model.network import PhoneNetwork
 
-PHONE_WEIGHT, BLANK_COST, LANGUAGE_WEIGHT, WORD_PENALTY = 0.6, 1.5, 1.0, 0.0
-HESITATION_PHONES, HESITATION_CHANCE = ("AH", "M", "ER"), 0.01
+PHONE_WEIGHT, LANGUAGE_WEIGHT, WORD_PENALTY = 0.6, 1.0, 3.5
+STAY = 0.15  # below one half, each phone earns a little, which makes up for spikes lost in noise
+HESITATION_PHONES, HESITATION_CHANCE = ("AH", "M", "ER"), 1e-8
+THRESHOLD = 0.75  # a wrong answer is taken to cost three times as much as asking again
+# Function words that have a weak form and seldom bear the meaning.
+WEAK_WORDS = frozenset({"A", "AN", "AND", "I", "OF", "THE", "TO"})
 
 
 def assemble(network: PhoneNetwork) -> Model:
@@ -25,7 +29,6 @@ def assemble(network: PhoneNetwork) -> Model:
         network.outputs.weight.detach().numpy().T.copy(),
         network.outputs.bias.detach().numpy(),
         PHONE_WEIGHT,
-        BLANK_COST,
         [PHONES.index(phone) for phone in HESITATION_PHONES],
     )
     lexicon = digit_lexicon()
@@ -39,19 +42,23 @@ def assemble(network: PhoneNetwork) -> Model:
         WORD_PENALTY,
         bigram=format_arpa(estimate_bigram([*product(lexicon, repeat=3)], lexicon)),
         english=True,
+        calibration=Calibration(threshold=THRESHOLD, weak_words=sorted(WEAK_WORDS)),
     )
 
 
-def topology() -> Topology:
+def topology(stay: float = STAY) -> Topology:
     """A phone is any blanks, its spike, and at least one blank. A pause may hold an "um" too."""
     units: dict[str, tuple[State, ...]] = {
-        phone: (State(f"{phone}_", 0.5, 0), State(phone, 0.5, 0, 0.5), State(f"{phone}_", 0.5, 0.5))
+        phone: (
+            State(f"{phone}_", stay, 0),
+            State(phone, stay, 0, 0.5),
+            State(f"{phone}_", stay, 1 - stay),
+        )
         for phone in PHONES[1:]
     }
     units[SILENCE] = (
-        State(SILENCE, 0.5, 0.5 - HESITATION_CHANCE),
-        *[State(HESITATION, 0, 0)] * 3,
-        State(HESITATION, 0.45, 0),
-        State(SILENCE, 0.5, 0.5),
+        State(SILENCE, stay, 1 - stay - HESITATION_CHANCE),
+        *[State(HESITATION, stay, 0)] * 2,
+        State(SILENCE, stay, 1 - stay),
     )
     return Topology.of_phones(units)

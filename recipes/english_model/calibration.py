@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,20 +14,30 @@ from asr.frontend.mels import RATE
 from asr.graph.compiled import Graph
 from asr.graph.compose import weighted
 from asr.models.model import Model
-from asr.models.vocabulary import Vocabulary
+from asr.models.vocabulary import MOST_RIVAL_WORDS, Vocabulary
 from asr.pipeline.decoder import Decoder
 from asr.pipeline.rejection import Evidence
 from asr.pipeline.scoring import score
 from asr.progress import progress
 from asr.report.accuracy import correct_words
 from asr.search.engine import relative, search_each
+from recipes.english_model.assembly import WEAK_WORDS
 from recipes.english_model.examples import Examples
 
-UTTERANCES, BATCH = 4_000, 100
+UTTERANCES, BATCH = 3_000, 100
 SECONDS = (0.8, 1.0, 1.5, 2.5, 4.0, 6.0)
 CLEAN_SHARE = 0.5
+# Learners often say something other than their transcript, which would teach too much lenience.
+SHARES = {
+    "audiobooks": 0.55,
+    "synthetic": 0.2,
+    "spelling": 0.08,
+    "commands": 0.08,
+    "digits": 0.06,
+    "learners": 0.03,
+}
 # How often a user is taken to say something outside the grammar, for each time inside it.
-OUTSIDE_ODDS = 0.15
+OUTSIDE_ODDS = 0.035
 
 
 class Choice(NamedTuple):
@@ -60,6 +71,8 @@ def calibrated(model: Model, held_out: Examples, seed: int) -> Model:
 
 def listen(model: Model, held_out: Examples, seed: int) -> list[Heard]:
     rng, heard = np.random.default_rng(seed), []
+    held_out = copy(held_out)
+    held_out.shares = SHARES
     for _ in progress(range(UTTERANCES), "Scoring held-out speech"):
         size = round(RATE * rng.choice(SECONDS))
         example = (held_out.spoken if rng.random() < CLEAN_SHARE else held_out.draw)(size, rng)
@@ -89,25 +102,37 @@ class _Grammars:
         rng, digits = self.rng, Choice(self.digits)
         if words and set(words) <= set(self.digits):
             yield [digits._replace(repeats=True)], True
+        if 0 < len(words) <= 8 and WEAK_WORDS.isdisjoint(words):  # a string of a fixed length
+            listed = [d for d in self.digits if not any(self._alike(d, word) for word in words)]
             for length in range(max(len(words) - 1, 1), len(words) + 2):
-                yield [digits] * length, length == len(words)
-            return
+                yield [Choice([*words, *listed])] * length, length == len(words)
         if not any(self._alike(word, digit) for word in words for digit in self.digits):
             yield [digits._replace(repeats=True)], False
         if not words or rng.random() < 0.3:
             others = self._others(words, rng.randint(1, max(len(words), 1)))
             yield [Choice([word, *self._others(words, 4)]) for word in others], False
-        if not words:
+        if WEAK_WORDS.issuperset(words):
             return
         rivals = [0, 0, 2, 4, 10] if len(words) > 1 else [4, 10, 30]
-        sentence = [Choice([word, *self._others([word], rng.choice(rivals))]) for word in words]
+        sentence = [
+            Choice([word, *self._others([word], (word not in WEAK_WORDS) * rng.choice(rivals))])
+            for word in words
+        ]
         for _ in range(len(words) // 3):
             extra = Choice(self._others(words, rng.randint(1, 4)), optional=True)
             sentence.insert(rng.randint(0, len(sentence)), extra)
         yield sentence, True
-        at = rng.choice([n for n, choice in enumerate(sentence) if not choice.optional])
+        # Grammars are mostly told apart by their longer words, and rivals are often alike in length.
+        sizes = [
+            0 if c.optional or c.words[0] in WEAK_WORDS else self._size(c.words[0])
+            for c in sentence
+        ]
+        [at] = rng.choices(range(len(sentence)), sizes)
         before, word, after = sentence[:at], sentence[at].words[0], sentence[at + 1 :]
-        replaced = Choice(self._others([word], rng.choice([1, 4, 10, 30])))
+        others = self._others([word], 40)
+        if rng.random() < 0.7:
+            others.sort(key=lambda other: abs(self._size(other) - self._size(word)))
+        replaced = Choice(others[: rng.choice([1, 4, 10])])
         yield [*before, replaced, *after], False
         if len(words) > 1 and rng.random() < 0.6:
             yield [*before, *after], False
@@ -122,13 +147,21 @@ class _Grammars:
         others: list[str] = []
         while len(others) < count:
             other = self.rng.choice(self.rng.choice([self.tokens, self.types]))
-            others += [other] * (not any(self._alike(other, word) for word in words))
+            others += [other] * (
+                other not in WEAK_WORDS and not any(self._alike(other, word) for word in words)
+            )
         return others
 
+    def _size(self, word: str) -> int:
+        return max(map(len, self.ways[word]))
+
     def _alike(self, first: str, second: str) -> bool:
-        """Short words that differ by one phone are too often said alike to count as errors."""
+        """Nobody would design a grammar whose words differ so little."""
         pairs = [(a, b) for a in self.ways[first] for b in self.ways[second]]
-        return any(Levenshtein.distance(a, b) <= (max(len(a), len(b)) <= 2) for a, b in pairs)
+        return any(
+            Levenshtein.distance(a, b) <= 1 or Levenshtein.normalized_distance(a, b) < 0.5
+            for a, b in pairs
+        )
 
 
 def _decode(vocabulary: Vocabulary, trials: list[tuple[Heard, list[Choice], bool]]) -> Outcomes:
@@ -142,10 +175,18 @@ def _decode(vocabulary: Vocabulary, trials: list[tuple[Heard, list[Choice], bool
     costs = np.concatenate([heard.costs for heard, _, _ in trials])
     lengths = np.array([len(heard.costs) for heard, _, _ in trials])
     paths = search_each(graphs, costs, lengths)
+    loops = [
+        [Choice(sorted({w for choice in g for w in choice.words}), repeats=True)]
+        for _, g, _ in trials
+    ]
+    graphs = [composer.compose(weighted(_acceptor(loop, ids), *weights)) for loop in loops]
+    looped = search_each(graphs, costs, lengths)
+    unused = [len(loop.words) > MOST_RIVAL_WORDS for [loop] in loops]
+    looped = replace(looped, costs=np.where(unused, np.inf, looped.costs))
     found = split(paths.words, np.bincount(paths.word_utterances, minlength=len(trials)))
     pairs = [(t[0].words, [words[n] for n in own]) for t, own in zip(trials, found, strict=True)]
     return Outcomes(
-        Decoder.of_graph(model, graphs[0], words).evidence(paths, costs, lengths),
+        Decoder.of_graph(model, graphs[0], words).evidence(paths, costs, lengths, looped),
         np.array([right for pair in pairs for right in correct_words(*pair)]),
         np.array([said == result for said, result in pairs]),
         np.array([inside for _, _, inside in trials]),

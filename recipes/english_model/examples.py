@@ -40,6 +40,8 @@ class Example(NamedTuple):
 
 
 class Examples:
+    shares = SHARES
+
     def __init__(self, speech: Mapping[str, Sequence[Clip]], noises: Noises) -> None:
         digits = set(DIGITS.upper().split())
         real = [*speech["learners"], *speech["spelling"]]
@@ -59,7 +61,7 @@ class Examples:
 
     def spoken(self, size: int, rng: np.random.Generator) -> Example:
         """Runs of one speaker's words, played faster or slower, which also changes the voice."""
-        kind = str(rng.choice([*SHARES], p=[*SHARES.values()]))
+        kind = str(rng.choice([*self.shares], p=[*self.shares.values()]))
         speaker = self.speech[kind][int(rng.integers(len(self.speech[kind])))].speaker
         own, speed = self.of_speaker[kind, speaker], float(np.exp(rng.uniform(-0.15, 0.17)))
         room = int(size * speed)

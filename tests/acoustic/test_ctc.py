@@ -8,7 +8,7 @@ from asr.graph.topology import State, Topology
 from asr.search.engine import Engine
 
 SURE = 12.0
-SCORER = CtcScorer(CtcScorer.labels_for("SIL", "AB"), np.eye(6), np.zeros(6), 0.5, 0.0, [2])
+SCORER = CtcScorer(CtcScorer.labels_for("SIL", "AB"), np.eye(6), np.zeros(6), 0.5, [2])
 
 
 def frames(phones, spikes):

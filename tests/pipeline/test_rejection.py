@@ -39,13 +39,14 @@ def test_evidence_against_sums_over_frames(recognizer):
         likelihoods, path = np.exp(-costs[rows]), paths.labels[rows]
         share = likelihoods[:, np.unique(path)].sum(axis=1) / likelihoods.sum(axis=1)
         states = [[*own] for _, own in groupby(rows, paths.labels.__getitem__)]
-        worst = max(costs[own, paths.labels[own]].sum() for own in states)
-        expected = [0.05 - np.log(share).mean(), 0.2 + costs[rows, path].mean(), 1 + worst]
-        assert np.exp(found[[1, 2, 6]]) == pytest.approx(expected, rel=1e-3)
+        logs = costs[range(150), paths.labels] + np.log(np.exp(-costs).sum(axis=1))
+        doubt = np.mean([logs[own].min() for own in states])
+        expected = [0.05 - np.log(share).mean(), 0.2 + costs[rows, path].mean(), 0.3 + doubt]
+        assert np.exp(found[[1, 2, 5]]) == pytest.approx(expected, rel=1e-3)
     for own, found in zip(
         np.split(costs[range(150), paths.labels], [60]), evidence.utterances, strict=True
     ):
-        assert np.expm1(found[2]) == pytest.approx(np.convolve(own, np.ones(20)).max(), rel=1e-4)
+        assert np.expm1(found[3]) == pytest.approx(np.convolve(own, np.ones(20)).max(), rel=1e-4)
 
 
 def test_logistic_regression_agrees_with_scikit_learn():
