@@ -15,9 +15,12 @@ from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import fetch
 from asr.corpus.manifest import write_manifest
 from asr.errors import AsrError
+from asr.formats.lexicon import format_lexicon
+from asr.formats.output import write_text
+from asr.models.digits import digit_lexicon
 from asr.models.file import BUILT_IN_MODEL
 from asr.report.accuracy import Score, score
-from recipes.fsdd.run import folds, write_ten_digits
+from recipes.fsdd.run import folds
 
 ASR = (sys.executable, "-m", "asr")
 MODELS = ("fsdd", "an4", "fsdd-0-7", "built-in")
@@ -92,7 +95,10 @@ class Bench:
 
     @cached_property
     def ten_digits(self) -> Path:
-        return write_ten_digits(self.work / "digits.dict")
+        """The digit lexicon without OH, which nobody says in FSDD."""
+        words = {word: own for word, own in digit_lexicon().items() if word != "OH"}
+        write_text(path := self.work / "digits.dict", format_lexicon(words))
+        return path
 
     def manifest(self, name: str, utterances: Sequence[Utterance]) -> Path:
         write_manifest(path := self.work / f"{name}.tsv", utterances)
