@@ -16,6 +16,7 @@ from asr.search.paths import NO_LABEL, Paths, WordFrames
 BLOCK_SCORES = 100_000
 LOWEST_LOG = -20  # of a likelihood, against the frame's best
 WINDOW_SECONDS = 0.4  # about a short word
+WORST_STRETCH = 3  # the column of an utterance's regressors that has its worst window
 USUAL_STEP = 0.02  # sums over time are in frames of this length, whatever the model's
 
 
@@ -50,8 +51,15 @@ class Trace:
     def of_utterances(self) -> np.ndarray:
         """A row of regressors for each, about the sound that its words do not explain."""
         missed, worst = self._worst(self.unexplained), self._worst(self.shortfalls)
-        logs = np.log1p([missed, worst, self._lead_of_loop()])
-        return np.column_stack([np.ones(len(worst)), (missed - 15).clip(0) / 10, *logs, worst / 10])
+        columns = [
+            np.ones(len(worst)),
+            (missed - 15).clip(0) / 10,  # a whole word taken for silence
+            np.log1p(missed),
+            np.log1p(worst),
+            np.log1p(4 * self._lead_of_loop()),
+            (worst - 30).clip(0) / 10,  # more than an accent explains
+        ]
+        return np.column_stack(columns)
 
     def of_words(self, weak: np.ndarray) -> np.ndarray:
         """A row of regressors for each, given which of them are often swallowed."""

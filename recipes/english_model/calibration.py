@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
+from heapq import nsmallest
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from asr.graph.compose import weighted
 from asr.models.model import Model
 from asr.models.vocabulary import MOST_RIVAL_WORDS, Vocabulary
 from asr.pipeline.decoder import Decoder
+from asr.pipeline.evidence import WORST_STRETCH
 from asr.pipeline.rejection import Evidence
 from asr.pipeline.scoring import score
 from asr.progress import progress
@@ -36,8 +38,10 @@ SHARES = {
     "digits": 0.06,
     "learners": 0.03,
 }
-# How often a user is taken to say something outside the grammar, for each time inside it.
-OUTSIDE_ODDS = 0.035
+# How much a trial counts: inside the grammar, or as a near miss of some kind. A pause cuts a number
+# short, and a stray word is overheard, more often than a whole sentence is said nearly right.
+INSIDE, WRONG_LENGTH, OTHER_WORD, OTHER_SENTENCE = 1.0, 0.4, 0.1, 0.01
+LUCKY_SHARE = 0.025  # of right results: those that fit worst, being mislabelled or drowned in noise
 
 
 class Choice(NamedTuple):
@@ -57,15 +61,14 @@ class Outcomes(NamedTuple):
     evidence: Evidence
     words_right: np.ndarray
     utterances_right: np.ndarray
-    inside: np.ndarray  # whether the grammar had the sentence
-    found: np.ndarray  # whether there was a path
+    counts: np.ndarray
 
 
 def calibrated(model: Model, held_out: Examples, seed: int) -> Model:
-    outcomes = decode_all(model, listen(model, held_out, seed), seed)
-    share = OUTSIDE_ODDS * outcomes.inside.sum() / (~outcomes.inside).sum()
-    counts = outcomes.found * np.where(outcomes.inside, 1, share)
-    calibration = outcomes.evidence.calibrated(model.calibration, *outcomes[1:3], counts)
+    evidence, words_right, right, counts = decode_all(model, listen(model, held_out, seed), seed)
+    misfit = evidence.utterances[:, WORST_STRETCH]
+    lucky = right & (misfit > np.quantile(misfit[right], 1 - LUCKY_SHARE))
+    calibration = evidence.calibrated(model.calibration, words_right, right, counts * ~lucky)
     return replace(model, calibration=calibration)
 
 
@@ -97,20 +100,24 @@ class _Grammars:
         lexicon = vocabulary.pronouncer.lexicon_and_guesses(self.types)[0]
         self.ways = {word: {entry.phones for entry in lexicon[word]} for word in self.types}
 
-    def __call__(self, words: list[str]) -> Iterator[tuple[list[Choice], bool]]:
-        """Grammars for what was said, each with whether it has that sentence."""
+    def __call__(self, words: list[str]) -> Iterator[tuple[list[Choice], float]]:
+        """Grammars for what was said, each with how much it counts."""
         rng, digits = self.rng, Choice(self.digits)
+        outside = OTHER_SENTENCE if len(words) > 1 else OTHER_WORD
         if words and set(words) <= set(self.digits):
-            yield [digits._replace(repeats=True)], True
+            yield [digits._replace(repeats=True)], INSIDE
         if 0 < len(words) <= 8 and WEAK_WORDS.isdisjoint(words):  # a string of a fixed length
             listed = [d for d in self.digits if not any(self._alike(d, word) for word in words)]
             for length in range(max(len(words) - 1, 1), len(words) + 2):
-                yield [Choice([*words, *listed])] * length, length == len(words)
+                yield (
+                    [Choice([*words, *listed])] * length,
+                    INSIDE if length == len(words) else WRONG_LENGTH,
+                )
         if not any(self._alike(word, digit) for word in words for digit in self.digits):
-            yield [digits._replace(repeats=True)], False
+            yield [digits._replace(repeats=True)], outside
         if not words or rng.random() < 0.3:
             others = self._others(words, rng.randint(1, max(len(words), 1)))
-            yield [Choice([word, *self._others(words, 4)]) for word in others], False
+            yield [Choice([word, *self._others(words, 4)]) for word in others], outside
         if WEAK_WORDS.issuperset(words):
             return
         rivals = [0, 0, 2, 4, 10] if len(words) > 1 else [4, 10, 30]
@@ -121,7 +128,7 @@ class _Grammars:
         for _ in range(len(words) // 3):
             extra = Choice(self._others(words, rng.randint(1, 4)), optional=True)
             sentence.insert(rng.randint(0, len(sentence)), extra)
-        yield sentence, True
+        yield sentence, INSIDE
         # Grammars are mostly told apart by their longer words, and rivals are often alike in length.
         sizes = [
             0 if c.optional or c.words[0] in WEAK_WORDS else self._size(c.words[0])
@@ -133,13 +140,15 @@ class _Grammars:
         if rng.random() < 0.7:
             others.sort(key=lambda other: abs(self._size(other) - self._size(word)))
         replaced = Choice(others[: rng.choice([1, 4, 10])])
-        yield [*before, replaced, *after], False
+        yield [*before, replaced, *after], outside
+        if len(words) == 1:  # said alone, a word is clear enough to be told from its neighbours
+            yield [Choice(self._neighbours(word))], outside
         if len(words) > 1 and rng.random() < 0.6:
-            yield [*before, *after], False
+            yield [*before, *after], outside
         else:
             yield (
                 [*before, Choice(self._others(words, rng.randint(1, 10))), sentence[at], *after],
-                False,
+                outside,
             )
 
     def _others(self, words: Sequence[str], count: int) -> list[str]:
@@ -151,6 +160,15 @@ class _Grammars:
                 other not in WEAK_WORDS and not any(self._alike(other, word) for word in words)
             )
         return others
+
+    def _neighbours(self, word: str) -> list[str]:
+        own = min(self.ways[word])
+        others = [
+            other
+            for other in self.types
+            if other not in WEAK_WORDS and self.ways[word].isdisjoint(self.ways[other])
+        ]
+        return nsmallest(3, others, lambda other: Levenshtein.distance(own, min(self.ways[other])))
 
     def _size(self, word: str) -> int:
         return max(map(len, self.ways[word]))
@@ -164,7 +182,7 @@ class _Grammars:
         )
 
 
-def _decode(vocabulary: Vocabulary, trials: list[tuple[Heard, list[Choice], bool]]) -> Outcomes:
+def _decode(vocabulary: Vocabulary, trials: list[tuple[Heard, list[Choice], float]]) -> Outcomes:
     model = vocabulary.model
     words = sorted(
         {word for _, grammar, _ in trials for choice in grammar for word in choice.words}
@@ -189,8 +207,7 @@ def _decode(vocabulary: Vocabulary, trials: list[tuple[Heard, list[Choice], bool
         Decoder.of_graph(model, graphs[0], words).evidence(paths, costs, lengths, looped),
         np.array([right for pair in pairs for right in correct_words(*pair)]),
         np.array([said == result for said, result in pairs]),
-        np.array([inside for _, _, inside in trials]),
-        np.isfinite(paths.costs),
+        np.isfinite(paths.costs) * [count for _, _, count in trials],
     )
 
 
