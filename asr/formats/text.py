@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from asr.errors import InputError
+from asr.formats.code_pages import is_western, likelier_code_page
 
 StrPath = str | PathLike[str]
 
@@ -35,11 +36,12 @@ def read_bytes(path: StrPath) -> bytes:
 
 
 def decode_text(data: bytes, source: StrPath) -> str:
-    text, is_jumbled = _decode(data)
-    if text is None or is_jumbled or "\0" in text:
+    text, suspect = _decode(data)
+    if text is None or suspect or "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1 if text and "\0" in text else None
-        cause = "is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8"
-        raise InputError(source, cause, line)
+        cause = "is not text in UTF-8, UTF-16 or Windows-1252"
+        cause = f"seems to be in {suspect}" if suspect and not line else cause
+        raise InputError(source, f"{cause}; save it as UTF-8", line)
     return text
 
 
@@ -86,8 +88,8 @@ def _with_turkish_i(word: str) -> str:
     return word.replace("I", "ı") if is_turkish else word
 
 
-def _decode(data: bytes) -> tuple[str | None, bool]:
-    """The text, or None if no encoding fits, and whether it looks like the wrong encoding."""
+def _decode(data: bytes) -> tuple[str | None, str | None]:
+    """The text, or None if no encoding fits, and a likelier encoding if this one looks wrong."""
     from charset_normalizer import from_bytes
 
     encodings = _declared_encodings(data) or _ENCODINGS
@@ -96,11 +98,13 @@ def _decode(data: bytes) -> tuple[str | None, bool]:
     order = [codecs.lookup(name) for name in (*encodings, "utf_8")]
     match = min(matches, key=lambda m: order.index(codecs.lookup(m.encoding)), default=None)
     if match is None:
-        return None, False
+        return None, None
     if "\r" in (text := str(match)):
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    is_guess = encodings is _ENCODINGS and match.encoding == "cp1252"
-    return text, is_guess and match.chaos > _MOST_CHAOS
+    if encodings is not _ENCODINGS or match.encoding != "cp1252":
+        return text, None
+    is_jumbled = match.chaos > _MOST_CHAOS and not is_western(text)
+    return text, likelier_code_page(text) or ("a non-Western code page" if is_jumbled else None)
 
 
 def _declared_encodings(data: bytes) -> list[str]:

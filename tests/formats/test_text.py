@@ -36,6 +36,32 @@ def test_other_code_pages_and_binary_data_are_refused(tmp_path, data):
 
 
 @pytest.mark.parametrize(
+    ("page", "text"),
+    [("Windows-1254", text) for text in ("ışığı aç", "beş", "sıfır", "İki üç altı")]
+    + [
+        ("Windows-1250", text)
+        for text in ("włącz", "pięć", "pět čtyři", "kettő öt", "četiri šest", "în bucătărie")
+    ],
+)
+def test_neighbouring_code_pages_are_refused_by_name(tmp_path, page, text):
+    (tmp_path / "t").write_bytes(f"path,text\na.wav,{text}\n".encode(page))
+    with pytest.raises(InputError, match=f"{page}; save it as UTF-8"):
+        read_text(tmp_path / "t")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("numéro", "à côté", "cœur", "não põe", "sì più", "¿qué año?", "tænd på køkkenet"),
+        *("hyvää yötä", "één", "það er þú", "costs £5", "nº 2", "naïve “x” – 5 °C", "crème Müller"),
+    ],
+)
+def test_short_western_files_are_read(tmp_path, text):
+    (tmp_path / "t").write_bytes(text.encode("cp1252"))
+    assert read_text(tmp_path / "t") == text
+
+
+@pytest.mark.parametrize(
     ("declared", "saved", "word"),
     [
         ("ISO8859-1", "latin-1", "numéro"),
