@@ -7,6 +7,17 @@ class AsrError(Exception):
     """Something that the user can put right; the message says what."""
 
 
+class OptionError(AsrError):
+    """An option would put it right. The cause says so in words; the command line adds the flag."""
+
+    def __init__(self, cause: str, option: str) -> None:
+        super().__init__(cause, option)
+        self.cause, self.option = cause, option
+
+    def __str__(self) -> str:
+        return self.cause
+
+
 class InputError(AsrError):
     """A fault in a file, reported as `path:line: cause`."""
 

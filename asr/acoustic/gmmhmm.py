@@ -11,7 +11,7 @@ import numpy as np
 
 from asr.acoustic.densities import SMOOTHING, DensityScorer, frames_of, pack
 from asr.acoustic.scorer import Defaults, Options
-from asr.errors import AsrError
+from asr.errors import OptionError
 from asr.learn.mixture import Mixture, grow_mixture
 
 if TYPE_CHECKING:
@@ -72,9 +72,10 @@ def _fit_unit(segments: list[np.ndarray], options: Options) -> tuple[list[Mixtur
     try:
         from hmmlearn.hmm import GMMHMM
     except ImportError:
-        raise AsrError(
+        raise OptionError(
             "gmmhmm needs hmmlearn to train: pip install hmmlearn (on Python 3.14 that takes a "
-            "C++ compiler), or choose --backend mog"
+            "C++ compiler), or choose the backend mog",
+            "backend",
         ) from None
 
     points, lengths = np.concatenate(segments), [len(segment) for segment in segments]

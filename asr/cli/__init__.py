@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from asr.errors import AsrError
+from asr.errors import AsrError, OptionError
 
 COMMANDS = (
     "train decode score evaluate features arcs graph draw pronounce align adapt listen spot serve "
@@ -30,6 +30,8 @@ class Commands(click.Group):
                 return super().invoke(ctx)
             finally:
                 sys.stdout.flush()  # now, while click can still end quietly on a closed pipe
+        except OptionError as error:
+            raise click.ClickException(f"{error} (--{error.option})") from None
         except AsrError as error:
             raise click.ClickException(str(error)) from None
         except MemoryError:

@@ -7,7 +7,7 @@ from asr.corpus.ids import match_ids
 from asr.corpus.inputs import Input, Unreadable
 from asr.corpus.layouts import is_corpus, read_corpus
 from asr.corpus.utterance import Utterance
-from asr.errors import AsrError, InputError
+from asr.errors import AsrError, InputError, OptionError
 from asr.formats.text import StrPath
 from asr.formats.transcripts import read_transcripts
 from asr.formats.words import Spelling
@@ -43,7 +43,7 @@ def corpus_words(utterances: Sequence[Utterance], skip_faulty: bool = False) -> 
     if not (found and skip_faulty):
         check_transcripts(utterances)
     if not found:
-        raise AsrError("the data has no transcripts; name a file of them with --ref")
+        raise OptionError("the data has no transcripts; give references for it", "ref")
     return found
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from asr.errors import AsrError, InputError
+from asr.errors import InputError, OptionError
 from asr.formats.output import atomic_write, make_folder, write_text
 from asr.formats.symbols import EPSILON, format_symbols, read_symbols
 from asr.formats.text import StrPath, read_text
@@ -43,7 +43,7 @@ def write_folder(
 ) -> list[str]:
     """`drawing` is dot, svg, png or pdf. Returns the files that were too large to draw."""
     if drawing not in (None, "dot") and not shutil.which("dot"):
-        raise AsrError("pictures need Graphviz's `dot` program; install it, or use --draw dot")
+        raise OptionError("pictures need Graphviz's `dot`; install it, or draw as dot", "draw")
     folder, phones, undrawn = make_folder(path), composer.symbols, []
     if edited := ", ".join(sorted(_edited(folder, _read_notes(folder / NOTES)[1]))):
         raise InputError(path, f"your own {edited} would be lost; choose another folder")

@@ -66,7 +66,7 @@ def table_sentences(
         try:
             samples, own_rate = read_whole(utterance, rate)
             if own_rate < rate:
-                raise AsrError(f"{own_rate} Hz is below the table's {rate} Hz; use --rate 8000")
+                raise AsrError(f"{own_rate} Hz is below the table's {rate} Hz; choose rate 8000")
             frames = cepstra(samples, front_end)
             labels = [DUMMY_LABEL] * len(frames)
             if model and (alignment := alignments.get(utterance.id)):

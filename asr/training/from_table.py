@@ -10,7 +10,7 @@ import numpy as np
 from asr.acoustic.frames import LabelledFrames
 from asr.batches import positions
 from asr.corpus.inputs import Frames
-from asr.errors import AsrError, InputError
+from asr.errors import AsrError, InputError, OptionError
 from asr.formats.lexicon import SILENCE, Lexicon, canonical_phones
 from asr.frontend.table import TableFrontEnd
 from asr.graph.topology import Topology
@@ -27,7 +27,7 @@ from asr.training.tuning import hold_out
 
 STRETCHES = 25  # a table names no speakers, so runs of neighbouring sentences are held out together
 NOISE = 0.5  # of each coefficient's standard deviation
-LEXICON_ADVICE = "Give --lexicon just the words to recognize, spelled in the table's labels."
+LEXICON_ADVICE = "Give a lexicon of just the words to recognize, spelled in the table's labels"
 
 
 def train_from_table(sentences: Sequence[Frames], plan: Plan) -> Model:
@@ -45,7 +45,7 @@ def train_from_table(sentences: Sequence[Frames], plan: Plan) -> Model:
     try:
         lexicon = pronounceable(lexicon, set(labels), needed=lexicon)
     except AsrError as error:
-        raise AsrError(f"{error}\n{LEXICON_ADVICE}") from None
+        raise OptionError(f"{error}\n{LEXICON_ADVICE}", "lexicon") from None
     ids = {label: labels.index(name) for label, name in spelling.items()}
     targets = [np.array([ids[label] for label in sentence.labels or ()]) for sentence in sentences]
     tables = [usable_coefficients(sentence) for sentence in sentences]

@@ -2,7 +2,7 @@ import pytest
 
 from asr.corpus import Utterance
 from asr.corpus.references import references
-from asr.errors import InputError
+from asr.errors import AsrError, InputError
 
 ITEMS = [Utterance(path, path) for path in ("d/ann/a.wav", "d/bo/a.wav", "d/bo/b.1.wav")]
 
@@ -37,3 +37,8 @@ def test_a_manifest_with_ids_of_its_own_matches_by_its_files(tmp_path):
 def test_the_words_of_a_whole_recording_are_not_those_of_a_segment(tmp_path):
     with pytest.raises(InputError, match="none of the data's ids"):
         matched(tmp_path, "a\tone\n", [Utterance("u1", "a.wav", start=1, end=2)])
+
+
+def test_python_is_not_told_of_command_line_flags():
+    with pytest.raises(AsrError, match=r"no transcripts[^-]*$"):
+        references([Utterance("a", "a.wav")])
