@@ -1,4 +1,4 @@
-"""A finite-state speech recognizer that you train on your own recordings."""
+"""A finite-state speech recognizer: English from a grammar, any language from recordings."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -46,7 +46,7 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="fsm-asr")
 def asr() -> None:
-    """A finite-state speech recognizer that you train on your own recordings."""
+    """A finite-state speech recognizer: English from a grammar, any language from recordings."""
 
 
 def main() -> None:
