@@ -14,14 +14,17 @@ from threadpoolctl import threadpool_limits
 
 import asr
 from asr.acoustic import BACKENDS, DEFAULT_BACKEND
-from benchmarks import applications, races, scale, voice, wide
+from benchmarks import applications, english, races, scale, voice, wide
 from benchmarks.bench import MODELS, Absent, Bench, Row
 
 GROUPS: dict[str, list[Callable[[Bench], Iterator[Row]]]] = {
     "races": [
+        races.decode_coffee,
+        races.decode_one_order,
         races.decode_fsdd,
         races.decode_fsdd_ten_times,
         races.decode_an4,
+        races.decode_an4_small,
         races.decode_one_file,
         races.train_fsdd,
         races.search_alone,
@@ -35,14 +38,12 @@ GROUPS: dict[str, list[Callable[[Bench], Iterator[Row]]]] = {
         wide.arc_files,
     ],
     "applications": [
-        applications.rejection,
         applications.rejection_fsdd,
-        applications.few_speakers,
-        applications.spotting,
-        applications.long_alignment,
+        applications.long_decoding,
         applications.streaming,
         applications.one_clip,
     ],
+    "english": [english.pronounce, english.long_alignment],
     "voice": [voice.spot_stream, voice.serve_streams],
     "wide": [wide.wide],
 }
@@ -65,7 +66,7 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
     "--backend",
     type=click.Choice(list(BACKENDS)),
     default=DEFAULT_BACKEND,
-    help="For the an4 and fsdd-0-7 models. The fsdd model is mog.",
+    help="For the models that are trained, except fsdd-mog.",
 )
 @click.option("--kaldi", type=FOLDER, envvar="KALDI_BIN", help="Kaldi's programs, if not on PATH.")
 @click.option("--kaldi-models", type=FOLDER, envvar="KALDI_MODELS", help="Has fsdd-mono, an4-tri.")

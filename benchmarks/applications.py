@@ -1,9 +1,8 @@
-"""What an application meets: other words, noise, live audio and long recordings."""
+"""What an application meets: other words, live audio and long recordings."""
 
 import json
 import time
 from bisect import bisect
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
-from asr import Recognizer, train
+from asr import Recognizer
 from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import fetch
 from asr.frontend.audio import read_audio
@@ -28,19 +27,6 @@ class Event(NamedTuple):
     words: tuple[str, ...]
 
 
-def rejection(bench: Bench) -> Iterator[Row]:
-    built_in = Recognizer.load(bench.model("built-in"))
-    others, noise = (bench.corpus("speech-commands", part) for part in ("other-words", "noise"))
-    yield _accepted(built_in, "Built-in model, other words", others)
-    yield _accepted(built_in, "Built-in model, noise", noise[1::2])  # it has heard the rest
-    for part, which in (("digits", "all ten digits"), ("test", "0, 1, 5 and 8")):
-        clips = bench.corpus("speech-commands", part)
-        digits = [u for u in clips if {*(u.words or ())} <= {*built_in.model.words}]
-        yield _accepted(built_in, f"Built-in model, {which} from new speakers", digits)
-    silence = built_in.decode(np.zeros(RATE), RATE)
-    yield figure("Built-in model, digital silence", "status", silence.status)
-
-
 def rejection_fsdd(bench: Bench) -> Iterator[Row]:
     own, test = Recognizer.load(bench.model("fsdd-0-7")), bench.fsdd[1]
     others = [u for u in [*bench.fsdd[0], *test] if u.words in (("EIGHT",), ("NINE",))]
@@ -50,25 +36,7 @@ def rejection_fsdd(bench: Bench) -> Iterator[Row]:
     )
 
 
-def few_speakers(bench: Bench) -> Iterator[Row]:
-    """Commands from three people, once each, and then from strangers; with either network."""
-    clips, test = (read_corpus(fetch("speech-commands") / part) for part in ("train", "test"))
-    three = dict(Counter(clip.speaker for clip in clips).most_common(3))
-    own, test = [clip for clip in clips if clip.speaker in three], bench.part(test)
-    known = {clip.words for clip in own}
-    others = [u for u in bench.corpus("speech-commands", "other-words") if u.words not in known]
-    for large in (False, True):
-        recognizer, seconds = timed(train, own, large=large)
-        job = "Trained on three speakers" + ", large" * large
-        heard = {r.id: r.text.split() for r in recognizer.decode_all(test, reject=False)}
-        yield figure(job, "seconds to train", f"{seconds:.0f}")
-        yield figure(job, "strangers' errors, rejection off", errors(errors_on(test, heard)))
-        right = [clip for clip in test if tuple(heard[clip.id]) == clip.words]
-        yield _accepted(recognizer, f"{job}, strangers' words that it hears rightly", right)
-        yield _accepted(recognizer, f"{job}, other words", others)
-
-
-def spotting(bench: Bench) -> Iterator[Row]:
+def long_decoding(bench: Bench) -> Iterator[Row]:
     """Digits among other words and noise, none of which the built-in model was trained on."""
     parts, path = ("digits", "test", "other-words"), bench.work / "hour.wav"
     clips = [clip for part in parts for clip in read_corpus(fetch("speech-commands") / part)]
@@ -83,25 +51,10 @@ def spotting(bench: Bench) -> Iterator[Row]:
         event = events[max(bisect(starts, middle := (word["start"] + word["end"]) / 2) - 1, 0)]
         if event.start <= middle <= event.end and event.words == (word["word"],):
             hits.add(event)
-    job = f"Spot digits in {60 * hours:.0f} minutes, among {len(events) - len(digits)} other sounds"
+    job = f"Decode {60 * hours:.0f} minutes: digits among {len(events) - len(digits)} other sounds"
     yield figure(job, "seconds, and peak MB", f"{run.seconds:.1f}, {run.megabytes:.0f}")
     yield figure(job, "hits", out_of(len(hits), len(digits)))
     yield figure(job, "false alarms an hour", f"{(len(found) - len(hits)) / hours:.0f}")
-
-
-def long_alignment(bench: Bench) -> Iterator[Row]:
-    path, folder = bench.work / "long.wav", bench.work / "aligned"
-    events = long_recording(path, bench.fsdd[1], 600 * bench.share, (0.05, 0.4))
-    words = tuple(word for event in events for word in event.words)
-    data = bench.manifest("long", [Utterance("long", str(path), words)])
-    align = [*ASR, "align", "-m", bench.model("built-in"), data, "-o", folder, "--format", "ctm"]
-    run = bench.run([*align, "--force"], check=False)
-    lines = [line.split() for line in (folder / "words.ctm").read_text().splitlines()]
-    middles = [float(line[2]) + float(line[3]) / 2 for line in lines]
-    placed = sum(e.start <= middle <= e.end for e, middle in zip(events, middles, strict=True))
-    job = f"Align {soundfile.info(path).duration / 60:.0f} minutes of FSDD's test digits"
-    yield figure(job, "seconds, and peak MB", f"{run.seconds:.1f}, {run.megabytes:.0f}")
-    yield figure(job, "words centred within their own clip", out_of(placed, len(words)))
 
 
 def streaming(bench: Bench) -> Iterator[Row]:

@@ -23,7 +23,7 @@ from asr.report.accuracy import Score, score
 from recipes.fsdd.run import folds
 
 ASR = (sys.executable, "-m", "asr")
-MODELS = ("fsdd", "an4", "fsdd-0-7", "built-in")
+MODELS = ("an4", "an4-small", "fsdd-small", "fsdd-mog", "fsdd-0-7", "built-in")
 # These would slow one side or both, by choosing BLAS's kernels or by compiling at every start.
 UNSET = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE")
 
@@ -106,16 +106,18 @@ class Bench:
 
     def training(self, name: str, output: Path, copies: int = 1) -> Command:
         """The command that makes one of the MODELS."""
-        utterances, backend = self.an4[0] if name == "an4" else self.fsdd[0], self.backend
-        options: list[object] = []
-        if name == "an4":
-            options = ["--lexicon", fetch("an4") / "etc" / "an4.dic"]
-        elif name == "fsdd":
-            options, backend = ["--lexicon", self.ten_digits], "mog"
-        else:
+        corpus, _, kind = name.partition("-")
+        utterances = self.an4[0] if corpus == "an4" else self.fsdd[0]
+        options: list[object] = ["--backend", "mog" if kind == "mog" else self.backend]
+        options += ["--small"] if kind == "small" else []
+        if corpus == "an4":
+            options += ["--lexicon", fetch("an4") / "etc" / "an4.dic"]
+        elif kind == "0-7":
             utterances = [u for u in utterances if u.words not in (("EIGHT",), ("NINE",))]
+        else:
+            options += ["--lexicon", self.ten_digits]
         data = self.manifest("training", repeated(utterances, copies))
-        return [*ASR, "train", data, "-o", output, "--backend", backend, *options]
+        return [*ASR, "train", data, "-o", output, *options]
 
     def model(self, name: str) -> Path:
         """A ready-made one, or else one that is trained now, once a run."""

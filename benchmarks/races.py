@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from asr import Recognizer
 from asr.acoustic import scorer_name
 from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import fetch
@@ -26,39 +27,48 @@ from benchmarks.bench import (
     errors,
     errors_on,
     heard_in,
+    out_of,
     repeated,
 )
 from benchmarks.kaldi import Kaldi
+from recipes.english_results.coffee import has_slots, read_orders
+from recipes.english_results.sounds import corpus
 
 HERE = Path(__file__).parent
 
 
+def decode_coffee(bench: Bench) -> Iterator[Row]:
+    yield _coffee(bench, slice(None, None, round(1 / bench.share)))
+
+
+def decode_one_order(bench: Bench) -> Iterator[Row]:
+    yield _coffee(bench, slice(1))
+
+
 def decode_fsdd(bench: Bench) -> Iterator[Row]:
-    yield _against_kaldi(bench, "fsdd", "fsdd-mono", "one-word", *bench.fsdd)
+    yield _against_kaldi(bench, "fsdd-small", "fsdd-mono", "one-word", *bench.fsdd)
 
 
 def decode_fsdd_ten_times(bench: Bench) -> Iterator[Row]:
-    yield _against_kaldi(bench, "fsdd", "fsdd-mono", "one-word", *bench.fsdd, copies=10)
+    yield _against_kaldi(bench, "fsdd-small", "fsdd-mono", "one-word", *bench.fsdd, copies=10)
 
 
 def decode_an4(bench: Bench) -> Iterator[Row]:
     yield _against_kaldi(bench, "an4", "an4-tri", "word-loop", *bench.an4)
 
 
+def decode_an4_small(bench: Bench) -> Iterator[Row]:
+    yield _against_kaldi(bench, "an4-small", "an4-tri", "word-loop", *bench.an4)
+
+
 def decode_one_file(bench: Bench) -> Iterator[Row]:
     """Four digits from Speech Commands, one after the other."""
-    _need("pocketsphinx")
     clips, path = read_corpus(fetch("speech-commands") / "digits")[::13][:4], bench.work / "4s.wav"
     sound = np.concatenate([read_audio(clip.path, 16_000)[0] for clip in clips])
     soundfile.write(path, sound, 16_000, "PCM_16")
-    peer = [HERE / "peers/pocketsphinx_digits.py", HERE.parent / "lexicon/digits.jsgf", path]
-    runs = bench.in_turn(
-        [*ASR, "decode", "-m", bench.model("built-in"), "--no-reject", path],
-        [sys.executable, *peer],
-    )
+    runs, texts = _against_pocketsphinx(bench, HERE.parent / "lexicon/digits.jsgf", [path], False)
     test = [Utterance("clip", "", tuple(word for clip in clips for word in clip.words or ()))]
-    outputs = runs[0].output.replace(str(path), "clip"), runs[1].output
-    wrong = [errors(errors_on(test, heard_in(output))) for output in outputs]
+    wrong = [errors(errors_on(test, {"clip": text.split()})) for [text] in texts]
     yield _race("Decode one 4 s file, built-in model", "PocketSphinx", runs, wrong)
 
 
@@ -67,7 +77,7 @@ def train_fsdd(bench: Bench) -> Iterator[Row]:
     ours, theirs = bench.work / "timed.model", bench.work / "hmmlearn.pickle"
     training, test = (bench.manifest(*p) for p in zip(("seen", "test"), bench.fsdd, strict=True))
     peer = [sys.executable, HERE / "peers/hmmlearn_words.py"]
-    runs = bench.in_turn(bench.training("fsdd", ours), [*peer, "train", training, theirs])
+    runs = bench.in_turn(bench.training("fsdd-mog", ours), [*peer, "train", training, theirs])
     checks = [*ASR, "decode", "-m", ours, "--no-reject", test], [*peer, "decode", test, theirs]
     wrong = [errors(errors_on(bench.fsdd[1], heard_in(bench.run(c).output))) for c in checks]
     yield _race(f"Train mog on {len(bench.fsdd[0]):,} FSDD files", "hmmlearn", runs, wrong)
@@ -80,7 +90,7 @@ def search_alone(bench: Bench) -> Iterator[Row]:
 
     from asr.search.openfst import OpenFstSearch, frame_acceptor
 
-    model, utterances = load_model(bench.model("fsdd")), [*bench.fsdd[1], *bench.fsdd[0]]
+    model, utterances = load_model(bench.model("fsdd-mog")), [*bench.fsdd[1], *bench.fsdd[0]]
     scored = score(model, [read_input(model, utterance) for utterance in utterances])
     costs, lengths = relative(scored.costs)[0], scored.lengths
     paths, ours = min(
@@ -105,6 +115,36 @@ def search_alone(bench: Bench) -> Iterator[Row]:
     yield _race(f"Search alone, {len(lengths):,} FSDD files", "pynini", runs, wrong)
 
 
+def _coffee(bench: Bench, part: slice) -> Row:
+    """As WAV files, which PocketSphinx reads without the time to import a library."""
+    grammar, orders = corpus("coffee") / "coffee.jsgf", read_orders()[part]
+    paths = [bench.work / f"order-{number}.wav" for number in range(len(orders))]
+    for path, (order, _) in zip(paths, orders, strict=True):
+        soundfile.write(path, read_audio(order.path, 16_000)[0], 16_000, "PCM_16")
+    runs, texts = _against_pocketsphinx(bench, grammar, paths)
+    reader, wrong = Recognizer.load().with_grammar(grammar), []
+    for own in texts:
+        right = sum(has_slots(reader, t, s) for t, (_, s) in zip(own, orders, strict=True))
+        wrong.append(out_of(len(orders) - right, len(orders)))
+    seconds = sum(soundfile.info(path).duration for path in paths)
+    job = f"Decode {len(orders)} coffee order{'s' * (len(orders) > 1)}, {seconds:,.0f} s"
+    return _race(f"{job}, graph included", "PocketSphinx", runs, wrong)
+
+
+def _against_pocketsphinx(
+    bench: Bench, grammar: Path, paths: Sequence[Path], give_ours: bool = True
+) -> tuple[list[Run], list[list[str]]]:
+    """Each side's run, and its text for each file. Ours needs no grammar for digits."""
+    _need("pocketsphinx")
+    options = ["-m", bench.model("built-in"), *(["-g", grammar] if give_ours else [])]
+    runs = bench.in_turn(
+        [*ASR, "decode", *options, "--no-reject", *paths],
+        [sys.executable, HERE / "peers/pocketsphinx_grammar.py", grammar, *paths],
+    )
+    heard = [dict(line.partition("\t")[::2] for line in run.output.splitlines()) for run in runs]
+    return runs, [[own[str(path)] for path in paths] for own in heard]
+
+
 def _against_kaldi(
     bench: Bench,
     name: str,
@@ -120,7 +160,9 @@ def _against_kaldi(
         [*ASR, "decode", "-m", model, "-g", grammar, "--no-reject", data], kaldi.decoding(files)
     )
     heard = heard_in(ours.output), kaldi.heard(theirs.output)
-    job = f"Decode {len(files):,} {name.upper()} files, {scorer_name(load_model(model).scorer)}"
+    data_set, _, size = name.partition("-")
+    job = f"Decode {len(files):,} {data_set.upper()} files, {scorer_name(load_model(model).scorer)}"
+    job += f", --{size}" if size else ""
     wrong = [errors(errors_on(test, words)) for words in heard]
     return _race(job, f"Kaldi {their_model}", [ours, theirs], wrong)
 

@@ -70,15 +70,20 @@ def train_many_words(bench: Bench) -> Iterator[Row]:
     yield figure(job, "peak MB", f"{few.megabytes:.0f}, {many.megabytes:.0f}")
 
 
-def synthetic_words(folder: Path, count: int) -> list[Utterance]:
-    """Made-up words of three syllables, each said by every one of the VOICES in turn."""
-    if not shutil.which("espeak-ng"):
-        raise Absent("espeak-ng is not installed")
+def made_up_words(count: int) -> list[str]:
+    """Of three syllables."""
     syllables = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
     words = ["".join(parts) for parts in product(syllables, repeat=3)]
+    return random.Random(0).sample(words, count)
+
+
+def synthetic_words(folder: Path, count: int) -> list[Utterance]:
+    """Made-up words, each said by every one of the VOICES in turn."""
+    if not shutil.which("espeak-ng"):
+        raise Absent("espeak-ng is not installed")
     folder.mkdir(exist_ok=True)
     spoken = []
-    for word, voice in product(random.Random(0).sample(words, count), VOICES):
+    for word, voice in product(made_up_words(count), VOICES):
         path = folder / f"{word}-{voice}.wav"
         subprocess.run(["espeak-ng", "-v", f"en-us+{voice}", "-w", path, word], check=True)
         spoken.append(Utterance(path.stem, str(path), (word.upper(),), voice))

@@ -84,7 +84,7 @@ class Inputs:
 
     @cached_property
     def _sentences(self) -> list[Sentence]:
-        aligner = asr.Recognizer.load(self.bench.model("fsdd")).model
+        aligner = asr.Recognizer.load(self.bench.model("fsdd-mog")).model
         found = table_sentences(Vocabulary(aligner), RATE, list(enumerate(self.sets[1])))
         return [sentence for sentence in found if isinstance(sentence, Sentence)]
 

@@ -20,11 +20,8 @@ Slots = Mapping[str, str]
 
 class Orders:
     def __init__(self, recognizer: Recognizer, rng: np.random.Generator) -> None:
-        folder = corpus("coffee")
-        with open(folder / "slots.tsv", encoding="utf-8") as file:
-            rows = list(csv.DictReader(file, delimiter="\t"))
-        clean = sounds_of([Utterance(row["path"], str(folder / row.pop("path"))) for row in rows])
-        self.grammar, self.slots = folder / "coffee.jsgf", [_filled(row) for row in rows]
+        utterances, self.slots = zip(*read_orders(), strict=True)
+        clean, self.grammar = sounds_of(utterances), corpus("coffee") / "coffee.jsgf"
         self.recognizer = recognizer.with_grammar(self.grammar)
         self.sounds = {name: in_noise(clean, kitchen(), db, rng) for name, db in LEVELS.items()}
         self.results = {
@@ -74,10 +71,21 @@ class Orders:
         return result.confidence >= self.recognizer.model.calibration.threshold
 
     def _has_slots(self, text: str, slots: Slots) -> bool:
-        """An order is wrong if any slot is wrong or missing."""
-        assert self.recognizer.decoder.meaning
-        heard = self.recognizer.decoder.meaning(text.upper().split()).slots
-        return all(name in heard and heard[name].value == v.upper() for name, v in slots.items())
+        return has_slots(self.recognizer, text, slots)
+
+
+def read_orders() -> list[tuple[Utterance, Slots]]:
+    folder = corpus("coffee")
+    with open(folder / "slots.tsv", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    return [(Utterance(row["path"], str(folder / row.pop("path"))), _filled(row)) for row in rows]
+
+
+def has_slots(recognizer: Recognizer, text: str, slots: Slots) -> bool:
+    """An order is wrong if any slot is wrong or missing."""
+    assert recognizer.decoder.meaning
+    heard = recognizer.decoder.meaning(text.upper().split()).slots
+    return all(name in heard and heard[name].value == v.upper() for name, v in slots.items())
 
 
 def pocketsphinx_texts(grammar: Path, sounds: Sequence[Sound]) -> Iterator[str]:
