@@ -61,7 +61,7 @@ class Viterbi:
         # One more arc, which can never be taken, fills up the groups' tables.
         self.sources = np.append(number[sources][by_target], 0)
         self.costs = np.append(costs[by_target], np.inf).astype(np.float32)
-        self.labels, self.words = np.append(labels[by_target], 1), words[by_target]
+        self.labels, self.words = np.append(labels[by_target], np.intp(1)), words[by_target]
         self.columns = self.labels[self.first_arcs[: self.emitting]].clip(1) - 1
         kinds = levels[order] * (widths.max() + 1) + widths[order]
         bounds = [0, *(np.flatnonzero(np.diff(kinds)) + 1), len(order)]

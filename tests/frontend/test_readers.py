@@ -57,6 +57,13 @@ def test_a_file_and_files_joined_to_it_are_read_to_the_end(tmp_path, suffix):
         np.testing.assert_allclose(np.hstack([*audio_blocks(path, RATE, 0.3)]), samples, atol=1e-4)
 
 
+def test_tags_that_are_not_utf8_do_not_matter(tmp_path):
+    path = encoded(tmp_path / "tagged.m4a", sound := sweep(200, 900), "-metadata title=cafXs")
+    assert b"cafXs" in (data := path.read_bytes())
+    path.write_bytes(data.replace(b"cafXs", "cafés".encode("latin-1")))
+    assert found_at(sound, read_audio(path, RATE)[0]) == pytest.approx(0, abs=0.07)
+
+
 def test_pictures_between_joined_mp3_files_are_not_sound(tmp_path):
     picture = np.random.default_rng(0).bytes(60_000)
     frame = b"APIC" + struct.pack(">IH", len(picture) + 14, 0) + b"\0image/jpeg\0\3\0" + picture

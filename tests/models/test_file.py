@@ -25,6 +25,8 @@ def changed(change):
 
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_saving_and_loading_change_nothing(backend):
+    if backend == "gmmhmm":
+        pytest.importorskip("hmmlearn")
     Path("few.ascii").write_text("".join(Path("train.ascii").read_text().splitlines(True)[:450]))
     fresh = asr.train("few.ascii", backend, output="new.model")
     loaded = asr.Recognizer.load("new.model")

@@ -33,8 +33,10 @@ def decode_part(
     import av
 
     options = {"format_whitelist": _CONTAINERS}
+    # Before version 19, PyAV refuses tags that are not UTF-8 unless it is told otherwise.
+    lenient: Any = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
     try:
-        container = av.open(part, "r", container_options=options, metadata_errors="ignore")
+        container = av.open(part, "r", container_options=options, **lenient)
     except av.FFmpegError:
         part.seek(0)
         if ID3_TAG.match(part.read(10)) and not part.is_whole_file:
