@@ -46,19 +46,39 @@ def test_isolated_digits_from_frame_tables(corpora, backend):
     assert large <= {"gaussian": 8, "vq": 8, "gmmhmm": 3}.get(backend, 4)
 
 
-def test_eight_digits_are_learned_and_the_other_two_often_rejected(corpora):
+def test_eight_digits_are_learned_and_the_other_two_rejected(corpora):
     def known(utterance):
         return utterance.words[0] not in ("EIGHT", "NINE")
 
-    recognizer = asr.train([*filter(known, takes(corpora, range(5, 25)))], jobs=1)
+    recognizer = asr.train([*filter(known, takes(corpora, range(5, 10)))], jobs=1)
     test = takes(corpora, range(5))
-    assert errors(recognizer, [*filter(known, test)]) <= 4
-    assert accepted(recognizer, [*filter(known, test)]) >= 0.94
-    assert accepted(recognizer, [u for u in test if not known(u)]) <= 0.55
+    assert errors(recognizer, [*filter(known, test)]) <= 3
+    assert accepted(recognizer, [*filter(known, test)]) >= 0.95
+    assert accepted(recognizer, [u for u in test if not known(u)]) <= 0.2
 
 
-def test_three_examples_a_word(corpora):
-    recognizer = asr.train(takes(corpora, range(5, 8), "jackson"), jobs=1)
+def test_one_speakers_arabic_commands_work_for_strangers(corpora):
+    own = [u for u in read_corpus(corpora / "arabic/train") if "s00_" in u.path]
+    recognizer, test = asr.train(own, jobs=1), read_corpus(corpora / "arabic/test")
+    assert errors(recognizer, test) <= 4
+    assert accepted(recognizer, test) >= 0.9
+    assert accepted(recognizer, corpora / "arabic/other-words") <= 0.12
+
+
+def test_tones_survive_the_encoder(corpora):
+    recognizer = asr.train(corpora / "mandarin/train", jobs=1)
+    test = [u for u in read_corpus(corpora / "mandarin/test") if u.words[0] in ("北京", "背景")]
+    assert errors(recognizer, test) <= 0.3 * len(test)  # both are beijing
+
+
+def test_adapting_the_built_in_model_removes_errors(corpora):
+    recognizer, test = asr.Recognizer.load(), takes(corpora, range(10, 25), "george")
+    adapted = recognizer.adapt(takes(corpora, range(5, 8), "george"))
+    assert errors(adapted, test) <= 0.6 * errors(recognizer, test)
+
+
+def test_a_small_network_from_three_examples_a_word(corpora):
+    recognizer = asr.train(takes(corpora, range(5, 8), "jackson"), large=False, jobs=1)
     assert errors(recognizer, takes(corpora, range(10, 50), "jackson")) <= 14
 
 

@@ -6,7 +6,7 @@ from asr.learn.losses import cross_entropy, log_softmax
 from asr.learn.network import Dense, Network, Regroup, Residual
 from asr.learn.optimisers import Adam
 
-BATCH_FRAMES, RATE = 256, 3e-4
+BATCH_FRAMES, RATE = 256, 1e-3
 # This share of each target is what the layer gave before (KL regularisation).
 KEPT = 0.5
 

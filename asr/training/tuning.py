@@ -17,6 +17,8 @@ from asr.training.scored import ScoredRecordings
 
 HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT_FRAMES = 0.1, 12, 30_000
 MOST_HELD_OUT_SCORES = 25_000_000  # frames × labels
+# A few held-out takes say little about strangers. With this many words, each counts half.
+TRUSTED_WORDS = 300
 WORD_COSTS = (0, 1.5, 3, 4.5, 6.5, 9, 12, 16)  # in units of the backend's language weight
 LANGUAGE_WEIGHTS = (0.5, 0.7, 1, 1.4, 2)  # likewise
 
@@ -61,6 +63,8 @@ def tuned(
     scored = scored.under(model, [recording for part in parts[2:] for recording in part])
     weights = [*[CLEAN, DISTORTED] * (len(parts) // 2), WRONG]
     counts = np.repeat(weights, [len(part) for part in parts])
+    words = sum(len(recording.words) for recording in held)
+    counts *= words / (words + TRUSTED_WORDS)
     strings = np.arange(len(counts)) < single * (len(parts[0]) + len(parts[1]))
     outcomes = under_many_grammars(scored, counts, strings, rng)
     return replace(model, calibration=outcomes.calibrated(model.calibration))

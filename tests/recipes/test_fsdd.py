@@ -8,7 +8,12 @@ from asr.corpus import read_corpus
 
 @pytest.mark.parametrize(
     ("task", "count", "seen", "unseen"),
-    [("official", 1, 2700, 300), ("new-speaker", 6, 2500, 500), ("three-examples", 6, 30, 400)],
+    [
+        ("official", 1, 2700, 300),
+        ("new-speaker", 6, 2500, 500),
+        ("three-examples", 6, 30, 400),
+        ("eight-digits", 1, 2160, 240),
+    ],
 )
 def test_no_fold_tests_on_what_it_trains_on(recipe, corpora, task, count, seen, unseen):
     folds = recipe.module("run").folds(read_corpus(corpora / "fsdd/recordings"), task)

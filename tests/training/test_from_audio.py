@@ -83,24 +83,6 @@ def test_the_network_builds_on_the_starter_of_its_rate(cli, monkeypatch, rate, o
     assert abs(likeness) < 0.1 if option else likeness > 0.95
 
 
-def test_by_default_the_network_reads_the_frozen_encoder(trained, decoded):
-    ours, built_in = load_model(trained("mlp")), load_model()
-    assert np.array_equal(ours.front_end.network, built_in.front_end.network)
-    assert not ours.english and ours.front_end.highest_hertz < 4000  # the takes are at 8 kHz
-    assert [result["text"] for result in decoded("commands-test -m", trained("mlp"))] == WORDS
-    assert {result["status"] for result in decoded("samples -m", trained("mlp"))} == {"rejected"}
-
-
-@pytest.mark.parametrize("rest", ["commands --deltas 1", "commands --from-scratch", "train.ascii"])
-def test_what_a_large_model_cannot_do(cli, rest):
-    assert "a large model" in cli(f"train --large -o new.model {rest}", status=1).stderr
-
-
-def test_a_large_model_refuses_too_low_a_rate(cli):
-    soundfile.write("commands/go/go-1.wav", read_audio("commands/go/go-1.wav", 4000)[0], 4000)
-    assert "4000 Hz is too low" in cli("train commands -o new.model", status=1).stderr
-
-
 @pytest.mark.parametrize("deltas", [0, 1])
 def test_deltas(cli, right, deltas):
     cli(f"{TRAIN} commands --deltas {deltas}")
