@@ -23,7 +23,7 @@ WEIGHT_DECAY = 0.1
 EFFORT = 12_000  # frames trained on, for each square root of the frames in the data
 RATE = 8e-3
 TRANSFER_EFFORT, TRANSFER_RATE = 6_000, 3e-3  # on top of a starter
-ENCODER_EFFORT, ENCODER_RATE = 2.5, 1e-3  # passes over frames that were distorted beforehand
+ENCODER_EFFORT, ENCODER_RATE = 3.5, 2e-3  # passes over frames that were distorted beforehand
 # Dividing by the whole prior would favour rare triphones, which are the least well learned.
 PRIOR_POWER, ENCODER_PRIOR_POWER = 0.6, 0.3
 

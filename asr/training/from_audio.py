@@ -25,7 +25,7 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
     corpus = (EncodedCorpus if plan.large else SpectralCorpus).of(utterances, plan)
     recordings, lexicon = corpus.recordings, corpus.inventory.lexicon
     rng, single = np.random.default_rng(plan.options.seed), are_single_words(recordings)
-    review = review_words(corpus) if single else Review()
+    review = review_words(corpus, plan.large) if single else Review()
     # Only the encoder's frames tell words apart surely enough to overrule the user.
     used = ~np.isin(np.arange(len(recordings)), [*review.takes] * plan.large)
     held = used.copy()

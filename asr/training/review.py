@@ -21,6 +21,7 @@ from asr.training.recordings import MOST_LISTED
 PARTS = 6  # a take is compared by the mean frames of so many equal parts
 CONFUSED_SHARE = 0.3  # of two words' takes are nearer to the other word, if they sound alike
 CLEARLY = 0.5  # of the usual lead of a take's own word: by so much, another must lead
+STEADY = 4  # the usual lead, in median deviations from it
 FEWEST_TAKES = 3  # of a word, for the rest to outvote one
 SHARD = 50
 
@@ -42,11 +43,11 @@ class Review:
             warn("these takes seem mislabelled%s:\n  %s", fate, _some(takes, "\n  "))
 
 
-def review_words(corpus: LabelledCorpus) -> Review:
+def review_words(corpus: LabelledCorpus, encoded: bool) -> Review:
     """For single words. A scorer learns a wrong take by heart, so takes are compared directly."""
     numbers = [n for n, recording in enumerate(corpus.recordings) if recording.words]
     words, own = np.unique([corpus.recordings[n].words[0] for n in numbers], return_inverse=True)
-    if len(words) < 2:
+    if not 1 < len(words) < len(own):
         return Review()
     takes, sizes, rows = _summaries(corpus, numbers), np.bincount(own), np.arange(len(own))
     sums = np.array([takes[own == word].sum(axis=0) for word in range(len(words))])
@@ -60,13 +61,12 @@ def review_words(corpus: LabelledCorpus) -> Review:
     alike = confusions + confusions.T >= CONFUSED_SHARE * (sizes + sizes[:, None])
     alike &= (confusions > 0) & (confusions.T > 0)
     rivals, least = leads.argmin(axis=1), leads.min(axis=1)
-    usual = max(np.median(least[judged]), 0) if judged.any() else 0
-    wrong = (
-        (least < -CLEARLY * usual)
-        & (usual > 0)
-        & (sizes[own] >= FEWEST_TAKES)
-        & ~alike[own, rivals]
-    )
+    usual = np.median(least[judged])
+    # Spectra often tell voices apart better than words. Then their leads say nothing.
+    if not encoded and usual < STEADY * np.median(np.abs(least[judged] - usual)):
+        return Review()
+    clearly = usual * (CLEARLY if encoded else 2 * CLEARLY)
+    wrong = (least < -clearly) & (usual > 0) & (sizes[own] >= FEWEST_TAKES) & ~alike[own, rivals]
     wrong &= 2 * np.bincount(own, wrong)[own] < sizes[own]
     worst_first = [n for n in np.argsort(least) if wrong[n]]
     return Review(

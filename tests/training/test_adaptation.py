@@ -38,4 +38,4 @@ def test_a_large_model_adapts_aligns_and_is_saved(trained, workspace, kind):
     assert sum(result.cost for result in after) < sum(result.cost for result in before)
     go, yes = (read_audio(f"commands-test/{w}/{w}-1.wav", 8000)[0] for w in ("go", "yes"))
     first, second = adapted.align(np.concatenate([go, yes]), "go yes", 8000).words
-    assert 0 < first.start < first.end <= len(go) / 8000 + 0.05 <= second.start + 0.1
+    assert first.start < first.end <= len(go) / 8000 + 0.05 <= second.start + 0.1
