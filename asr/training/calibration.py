@@ -85,18 +85,15 @@ def wrong_sounds(
 
 
 def under_many_grammars(
-    scored: ScoredRecordings, counts: np.ndarray, loop_only: np.ndarray, rng: np.random.Generator
+    scored: ScoredRecordings, counts: np.ndarray, rng: np.random.Generator
 ) -> Outcomes:
-    """The default grammar, a word loop, and a grammar that lacks some of the words.
-
-    `loop_only` marks strings of words that the default grammar is not meant for.
-    """
+    """The default grammar, a word loop, and a grammar that lacks some of the words."""
     model, vocabulary = scored.model, Vocabulary(scored.model)
     some = rng.permutation(model.words)[: max(int(KEPT_WORDS * len(model.words)), 1)].tolist()
     fewer = build_grammar("one-word" if model.grammar == "one-word" else "word-loop", some)
     return Outcomes.join(
         [
-            Outcomes.of(scored, Decoder.of(vocabulary), counts * ~loop_only),
+            Outcomes.of(scored, Decoder.of(vocabulary), counts),
             Outcomes.of(scored, Decoder.of(vocabulary, "word-loop"), OTHER_GRAMMARS * counts),
             Outcomes.of(scored, Decoder.of_grammar(vocabulary, fewer), OTHER_GRAMMARS * counts),
         ]

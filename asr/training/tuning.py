@@ -54,7 +54,7 @@ def tuned(
     distort = Distorter(audio_front_end(model), augmentation)
     harder = [replace(recording, spectra=distort(recording.spectra, rng)) for recording in held]
     parts = [held, harder]
-    if single := model.grammar == "one-word":
+    if model.grammar == "one-word":
         parts = [strung_together(held), strung_together(harder), *parts]
     scored = ScoredRecordings(model, [*parts[0], *parts[1]])
     model = _with_weights(model, scored)
@@ -65,8 +65,7 @@ def tuned(
     counts = np.repeat(weights, [len(part) for part in parts])
     words = sum(len(recording.words) for recording in held)
     counts *= words / (words + TRUSTED_WORDS)
-    strings = np.arange(len(counts)) < single * (len(parts[0]) + len(parts[1]))
-    outcomes = under_many_grammars(scored, counts, strings, rng)
+    outcomes = under_many_grammars(scored, counts, rng)
     return replace(model, calibration=outcomes.calibrated(model.calibration))
 
 

@@ -63,8 +63,7 @@ def outcomes(model: Model, task: Task, rng: np.random.Generator) -> Outcomes:
     parts = [test, strung_together(test[:60]), others, wrong_sounds(model, test[:20], rng)]
     sizes = [len(part) for part in parts]
     scored = ScoredRecordings(model, [recording for part in parts for recording in part])
-    strings = np.repeat([False, True, False, False], sizes)
-    return under_many_grammars(scored, np.repeat(np.divide(WEIGHTS, sizes), sizes), strings, rng)
+    return under_many_grammars(scored, np.repeat(np.divide(WEIGHTS, sizes), sizes), rng)
 
 
 @recipe("priors")
