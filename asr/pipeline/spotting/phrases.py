@@ -17,6 +17,7 @@ from asr.search.paths import Paths, WordFrames
 # Both are for each state of a phrase. The bonus lets a phrase that fits badly win over other
 # speech, so that its confidence decides. A window that no phrase fits at all is not searched.
 BONUS, MOST_SHORTFALL = 1.0, 1.6
+PHONE_SECONDS = 0.12  # the least for a unit, since the self-loops of CTC say nothing of durations
 
 
 class Candidate(NamedTuple):
@@ -50,11 +51,13 @@ class Phrases:
             for phrase in phrases
         ]
         self._states = [sum(min(map(len, ways)) for ways in own) for own in self._chains]
-        frames = {u: sum(1 / (1 - state.stay) for state in units[u]) for u in units}
-        # How long each phrase usually takes, by the model's durations.
+        step = model.front_end.frame_seconds
+        times = {
+            u: max(step * sum(1 / (1 - s.stay) for s in units[u]), PHONE_SECONDS) for u in units
+        }
+        # How long each phrase usually takes.
         self.seconds = [
-            model.front_end.frame_seconds
-            * sum(min(sum(frames[u] for u in way.phones) for way in lexicon[w]) for w in phrase)
+            sum(min(sum(times[u] for u in way.phones) for way in lexicon[w]) for w in phrase)
             for phrase in phrases
         ]
 
