@@ -119,7 +119,8 @@ def test_pauses_in_amr_keep_their_length(tmp_path):
     (tmp_path / "a.amr").write_bytes(b"#!AMR\n" + speech * 25 + no_data * 50 + speech * 25)
     samples, rate = read_audio(tmp_path / "a.amr")
     assert (rate, len(samples)) == (8000, 16000)
-    assert samples[12000:].any() and not samples[4000:12000].any()
+    # Some versions of FFmpeg let the speech fade into the pause.
+    assert abs(samples[8000:12000]).max() < 1e-4 < 1e-2 < abs(samples[12000:]).max()
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def _frames(
     """Given the container's `size` in bytes, it also checks that the audio is all there."""
     import av
 
-    # In AMR's pauses, packets stand for comfort noise, which FFmpeg does not make.
+    # In AMR's pauses, packets stand for comfort noise, which older FFmpeg does not make.
     has_pauses = stream.codec_context.name.startswith("amr")
     unit, gap, end = float(stream.time_base), 0.0, 0
     first_byte = None
@@ -107,7 +107,7 @@ def _stated_seconds(container: Any, stream: Any, audio_bytes: int) -> float:
         seconds = float(stream.duration * stream.time_base)
     else:
         seconds = (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
-    stated_bytes, name = seconds * (stream.bit_rate or 0) / 8, container.format.name
+    stated_bytes, name = seconds * (stream.codec_context.bit_rate or 0) / 8, container.format.name
     # Where these formats state no length, FFmpeg guesses one that fits the file's size.
     is_guess = name in ("mp3", "aac", "amr") and stated_bytes < 1.02 * audio_bytes + 100
     is_checked = name == "wav"  # by its header, before FFmpeg is asked
