@@ -17,7 +17,7 @@ from benchmarks.scale import made_up_words
 from recipes.english_results.sounds import corpus
 
 WORDS = (1, 100, 1_000)
-MINUTES = (6, 59)  # the last sentence runs over, and an hour is the limit
+MINUTES = (6, 60)  # an hour is the limit
 TIMES = "seconds: command, Python; the command's peak MB"
 
 
