@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asr.batches import starts_of
+from asr.formats.lexicon import Pronunciation
 from asr.graph.compiled import Graph
 from asr.graph.topology import State
 from asr.graph.transducer import OTHER_SPEECH
@@ -16,7 +17,8 @@ from asr.search.paths import Paths, WordFrames
 
 # Both are for each state of a phrase. The bonus lets a phrase that fits badly win over other
 # speech, so that its confidence decides. A window that no phrase fits at all is not searched.
-BONUS, MOST_SHORTFALL = 1.0, 1.6
+BONUS, MOST_SHORTFALL = 0.5, 1.6
+OTHER_UNIT_COST = 5.5  # more than in a grammar, or other speech takes the end of a long last phone
 PHONE_SECONDS = 0.12  # the least for a unit, since the self-loops of CTC say nothing of durations
 
 
@@ -42,6 +44,8 @@ class Phrases:
         vocabulary.check(words)
         lexicon, sizes = vocabulary.lexicon([OTHER_SPEECH, *words]), [*map(len, phrases)]
         units, columns = model.topology.units, {x: n for n, x in enumerate(model.scorer.labels)}
+        owners = {state.label: unit for unit, states in units.items() for state in states}
+        self._unit_of = np.array([owners.get(label, label) for label in columns])
         # For each phrase, word and pronunciation: the labels that every path through it takes.
         self._chains = [
             [
@@ -62,7 +66,8 @@ class Phrases:
         ]
 
         # Each use of a word has a symbol of its own, so that a phrase's first word names it.
-        symbols = {OTHER_SPEECH: lexicon[OTHER_SPEECH]}
+        chance = float(np.exp(-OTHER_UNIT_COST / model.calibration.scale))
+        symbols = {OTHER_SPEECH: tuple(Pronunciation(u, chance) for u, _ in lexicon[OTHER_SPEECH])}
         symbols |= {f"{word} {at}": lexicon[word] for at, word in enumerate(words)}
         composer = Composer(model.scorer.labels, model.topology, symbols)
         costs = [-BONUS * states / model.calibration.scale for states in self._states]
@@ -106,6 +111,13 @@ class Phrases:
                     paths.labels[rows],
                     partial(self._confidence, paths, costs, own, slice(at, end)),
                 )
+
+    def end_of(self, found: Candidate) -> int:
+        """The frame after the phrase. A long last phone before a pause may be heard as two."""
+        after, last = found.labels[found.frames.stop :], found.labels[found.frames.stop - 1]
+        others = np.flatnonzero(self._unit_of[after] != self._unit_of[last])
+        is_pause = len(others) and self._decoder.silent[after[others[0]]]
+        return found.frames.stop + (int(others[0]) if is_pause else 0)
 
     def _confidence(self, paths: Paths, costs: np.ndarray, rows: slice, words: slice) -> float:
         starts = paths.word_frames[words] - rows.start
