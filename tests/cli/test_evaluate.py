@@ -98,7 +98,7 @@ def test_adapting_without_transcripts_keeps_speakers_apart(decoded):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("adapt commands -o new.model", "lacks: GO NO STOP YES"),
+        ("adapt -m commands.model samples -o new.model", "no pronunciation for EIGHT"),
         ("adapt commands/go/go-1.wav -o new.model", "no transcript"),
         ("adapt -m table.model test.ascii -o new.model", "needs audio"),
         ("decode -m table.model test.ascii --adapt", "needs audio"),
