@@ -14,7 +14,9 @@ from asr.parallel import Workers
 from asr.training.augmentation.distortion import AugmentationConfig
 
 Fit = Callable[[LabelledFrames], Scorer]
-ENCODER_STATES, ENCODER_UNIT = 2, 8  # as in `Defaults`; a frame of 40 ms leaves room for few states
+# The encoder's frames last 40 ms. That leaves room for two states in a phone, and three in a part
+# of a word. A unit takes at least one frame, so a word may be said three times as fast as usual.
+PHONE_STATES, PART_STATES, PART_FRAMES = 2, 3, 12
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,9 @@ class Plan:
         own = backend_class(self.backend).defaults if isinstance(self.backend, str) else Defaults()
         if not self.large:
             return own
-        states = min(own.states, ENCODER_STATES)
+        states = min(own.states, PHONE_STATES if self.lexicon else PART_STATES)
         return replace(
-            own, states=states, unit_frames=ENCODER_UNIT, stack=4, garbage=True, starter=False
+            own, states=states, unit_frames=PART_FRAMES, stack=4, garbage=True, starter=False
         )
 
     def fit(

@@ -9,6 +9,9 @@ import asr
 from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import SOURCES, fetch
 from asr.evaluation import evaluate
+from asr.formats.lexicon import format_lexicon
+from asr.formats.output import write_text
+from asr.models.digits import digit_lexicon
 from asr.report.accuracy import Score, ScoredSentence
 from asr.report.error_table import Row, backend_option, show_errors, size_option, timed
 from asr.report.experiment import Experiment, recipe
@@ -40,17 +43,29 @@ def folds(corpus: Sequence[Utterance], task: str) -> dict[str, Fold]:
     }
 
 
+def write_ten_digits(path: Path) -> Path:
+    """The digit lexicon without OH, which nobody says here."""
+    write_text(path, format_lexicon({w: own for w, own in digit_lexicon().items() if w != "OH"}))
+    return path
+
+
 @recipe("fsdd")
 @backend_option()
 @size_option
+@click.option("--lexicon", is_flag=True, help="Phones of the ten digits, in place of whole words.")
 @click.option(
     "--task", "tasks", type=click.Choice(TASKS), multiple=True, default=TASKS, help="Repeatable."
 )
 def main(
-    experiment: Experiment, backends: tuple[str, ...], large: bool | None, tasks: tuple[str, ...]
+    experiment: Experiment,
+    backends: tuple[str, ...],
+    large: bool | None,
+    tasks: tuple[str, ...],
+    lexicon: bool,
 ) -> None:
     """Isolated digits from the Free Spoken Digit Dataset."""
     corpus, rows = read_corpus(fetch("fsdd") / "recordings"), []
+    phones = write_ten_digits(experiment.folder / "digits.dict") if lexicon else None
     experiment.say(f"{SOURCES['fsdd'].credit}. Training times are for all of a task's models.")
     for task in tasks:
         for backend in backends:
@@ -60,7 +75,13 @@ def main(
                 path = experiment.folder / f"{name}-{backend}.model"
                 click.echo(f"Training {path}", err=True)
                 recognizer, seconds = timed(
-                    asr.train, training, backend, large=large, seed=experiment.seed, output=path
+                    asr.train,
+                    training,
+                    backend,
+                    lexicon=phones,
+                    large=large,
+                    seed=experiment.seed,
+                    output=path,
                 )
                 sentences += evaluate(recognizer, test).score.results
                 accepted += sum(

@@ -124,10 +124,14 @@ def test_what_is_no_model(cli, path):
         (2, "mlp"),
         (3, "mlp"),
         (3, "large"),
+        *((4, name) for name in ("mlp", "mog", "encoder")),
     ],
 )
 def test_a_model_saved_earlier_still_decodes_the_same(version, backend, workspace):
-    """These files were saved once, from data/commands. Never save them again."""
+    """These files were saved once, from data/commands. Never save them again.
+
+    Format 4's `encoder` has a toy network, which only puts four spectra side by side.
+    """
     folder = Path(__file__).parent / f"format-{version}"
     results = asr.Recognizer.load(folder / f"{backend}.model").decode_all(
         "commands-test", reject=False
