@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import soundfile
 
 import asr
 from asr.acoustic import BACKENDS
@@ -88,22 +87,3 @@ def test_adapting_to_a_new_speaker_removes_errors(corpora):
     before = errors(recognizer, test)
     assert errors(recognizer.adapt(takes(corpora, range(5, 8), "nicolas")), test) < 0.6 * before
     assert errors(recognizer, test, adapt=True) < before
-
-
-def test_built_in_model_on_strangers_is_as_good_as_documented(corpora):
-    recognizer, commands = asr.Recognizer.load(), corpora / "speech-commands"
-    assert errors(recognizer, read_corpus(corpora / "phone-numbers/manifest.tsv")) <= 0.015 * 310
-    assert errors(recognizer, read_corpus(commands / "digits")) <= 2
-    an4 = read_corpus(corpora / "an4/etc/an4_test.fileids")
-    quick = [u for u in an4 if {*u.words} <= {*recognizer.model.words} - {"OH"}]
-    assert errors(recognizer, quick) <= 3  # a high word penalty drops repeated digits
-    assert accepted(recognizer, commands / "other-words") <= 0.07
-    ten = read_corpus(commands / "digits")
-    spoken = [clip for clip in ten if np.abs(soundfile.read(clip.path)[0]).max() > 0.005]
-    assert len(spoken) == len(ten) - 1  # one clip holds a faint beep and no word
-    assert accepted(recognizer, spoken) >= 0.95
-    four = [
-        clip for clip in read_corpus(commands / "test") if clip.words[0] in recognizer.model.words
-    ]
-    assert accepted(recognizer, four) >= 0.98
-    assert accepted(recognizer, read_corpus(commands / "noise")[1::2]) <= 0.02

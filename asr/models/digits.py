@@ -40,7 +40,9 @@ def model_for(items: Sequence[Input], path: StrPath | None) -> Model:
     if path is None and arc_files and all(isinstance(i, ArcFile | Unreadable) for i in items):
         lexicon = digit_lexicon()
         phones = {p for entries in lexicon.values() for entry in entries for p in entry.phones}
-        if 2 * len(phones & _first_labels(arc_files)) > len(phones):
+        found = _first_labels(arc_files)
+        # The built-in model's labels include the plain phones, but there they mean only spikes.
+        if 2 * len(phones & found) > len(phones) and not any(f"{p}_" in found for p in phones):
             labels = sorted({SILENCE, *phones})
             topology = Topology.of_phones({label: chain([label] * 3) for label in labels})
             return Model(TableFrontEnd(0), _LabelsOnly(labels), topology, lexicon, "one-word", 1.0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -18,8 +18,7 @@ from asr.search.engine import relative, search_each
 from asr.search.paths import NO_LABEL
 
 BATCH_VALUES = 2_000_000  # samples or coefficients
-# A transcript is far likelier to be right than a recognized word, so it takes more to doubt it.
-WRONG_BELOW = 0.02  # a word's confidence
+WRONG_BELOW = 0.2  # a word's confidence, on its own evidence
 MOST_UNTRANSCRIBED_SECONDS = 0.3  # of plain speech, within one second
 MOST_NAMED = 5  # places in one message
 
@@ -71,10 +70,12 @@ def align_scored(
     paths = search_each([graphs[words] for words in transcripts], costs, scored.lengths)
     decoder = Decoder.of_graph(model, graphs[transcripts[0]], spoken)
     evidence, alignments = decoder.evidence(paths, costs, scored.lengths), []
-    for name, seconds, words, labels, unexplained in zip(
+    wrong = evidence.of_words_alone(model.calibration) < WRONG_BELOW
+    for name, seconds, words, own_wrong, labels, unexplained in zip(
         ids,
         scored.seconds,
         decoder.timed_words(paths, scored, evidence)[0],
+        split(wrong, np.bincount(evidence.owners, minlength=len(ids))),
         split(paths.labels, scored.lengths),
         split(evidence.unexplained, scored.lengths),
         strict=True,
@@ -83,7 +84,9 @@ def align_scored(
             alignments.append(Alignment(name, seconds, problem="it is too short for its words"))
         else:
             phones = phones_on(model, labels, words, seconds)
-            problem = _wrong_words(words) or _untranscribed(unexplained, decoder.frame_seconds)
+            problem = _wrong_words([*compress(words, own_wrong)]) or _untranscribed(
+                unexplained, decoder.frame_seconds
+            )
             alignments.append(Alignment(name, seconds, words, phones, labels, problem))
     return alignments
 
@@ -111,9 +114,7 @@ def phones_on(
 
 def _wrong_words(words: Sequence[Word]) -> str | None:
     wrong = [
-        f"{word.start:.2f} to {word.end:.2f} s does not sound like {word.word}"
-        for word in words
-        if word.confidence < WRONG_BELOW
+        f"{word.start:.2f} to {word.end:.2f} s does not sound like {word.word}" for word in words
     ]
     more = [f"and {len(wrong) - MOST_NAMED} more"] * (len(wrong) > MOST_NAMED)
     return "; ".join(wrong[:MOST_NAMED] + more) or None

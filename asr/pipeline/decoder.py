@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from asr.batches import starts_of
+from asr.errors import AsrError
 from asr.formats.lexicon import GARBAGE, canonical_phones
 from asr.formats.text import StrPath
 from asr.graph.compiled import Graph
@@ -18,7 +19,7 @@ from asr.pipeline.evidence import Trace
 from asr.pipeline.options import DecodeOptions
 from asr.pipeline.rejection import Evidence, judged
 from asr.pipeline.results import Alternative, Result, Slot, Word
-from asr.pipeline.scoring import Scored
+from asr.pipeline.scoring import Scored, score
 from asr.search.engine import Engine, relative
 from asr.search.paths import Paths, WordFrames
 
@@ -145,7 +146,17 @@ class Decoder:
         bounds = np.searchsorted(owners, np.arange(len(scored.lengths) + 1)).tolist()
         return [words[part] for part in map(slice, bounds, bounds[1:])], overall.round(3).tolist()
 
-    def in_own_columns(self, labels: Sequence[str], costs: np.ndarray, source: str) -> np.ndarray:
+    def score(self, model: Model, inputs: Sequence[np.ndarray]) -> Scored:
+        """The model's costs, in this graph's columns."""
+        scored, labels = score(model, inputs), model.scorer.labels
+        if labels is not self.labels:
+            known = set(self.labels)
+            for unit in model.topology.speech_units:  # part of a unit means something else
+                if len({state.label in known for state in model.topology.units[unit]}) > 1:
+                    raise AsrError(f"the model's labels for {unit} are not the graph's")
+        return replace(scored, costs=self._in_own_columns(labels, scored.costs, "the model"))
+
+    def _in_own_columns(self, labels: Sequence[str], costs: np.ndarray, source: str) -> np.ndarray:
         if labels is self.labels or list(labels) == list(self.labels):
             return costs
         return self._columns.arrange(labels, costs, source)
@@ -153,7 +164,7 @@ class Decoder:
     def read_arcs(self, path: str) -> Scored:
         from asr.formats.arcs import read_arcs
 
-        costs = self.in_own_columns(*read_arcs(path), path)
+        costs = self._in_own_columns(*read_arcs(path), path)
         return Scored(costs, np.array([len(costs)]), [len(costs) * self.frame_seconds])
 
     def allows(self, words: Sequence[str]) -> bool:

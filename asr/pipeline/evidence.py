@@ -16,7 +16,8 @@ from asr.search.paths import NO_LABEL, Paths, WordFrames
 BLOCK_SCORES = 100_000
 LOWEST_LOG = -20  # of a likelihood, against the frame's best
 WINDOW_SECONDS = 0.4  # about a short word
-WORST_STRETCH = 3  # the column of an utterance's regressors that has its worst window
+WORST_STRETCH, LEAD_OF_LOOP = 3, 4  # columns of an utterance's regressors
+LONGEST_SENTENCE = 20  # words; calibration sees no longer ones
 USUAL_STEP = 0.02  # sums over time are in frames of this length, whatever the model's
 
 
@@ -102,7 +103,9 @@ class Trace:
         own = [np.column_stack(columns) * ~weak[:, None], weak, weak * columns[7]]
         # The more words a sentence has, the less likely that any given one is the wrong one.
         utterances = self.paths.word_utterances
-        return np.column_stack([*own, np.log(np.bincount(utterances)[utterances])])
+        return np.column_stack(
+            [*own, np.log(np.bincount(utterances).clip(1, LONGEST_SENTENCE)[utterances])]
+        )
 
     def _lead_of_loop(self) -> np.ndarray:
         """By how much other words beat each path, although the loop pays in full for every word.

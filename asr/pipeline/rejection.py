@@ -49,6 +49,10 @@ class Evidence:
             worst, logistic(regressors @ np.asarray(calibration.utterance_weights))
         )
 
+    def of_words_alone(self, calibration: Calibration) -> np.ndarray:
+        """Each word's confidence if it had no sentence around it to make it likelier."""
+        return logistic(self.words[:, :-1] @ np.asarray(calibration.word_weights[:-1]))
+
     def calibrated(
         self,
         prior: Calibration,
@@ -71,7 +75,7 @@ class Evidence:
         return replace(prior, word_weights=word_weights, utterance_weights=weights)
 
     def _with_worst(self, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each utterance's lowest confidence, and its regressors with the odds against that word."""
+        """Each utterance's lowest confidence, and its regressors with the odds against that."""
         worst = np.ones(len(self.utterances))
         np.minimum.at(worst, self.owners, words)
         return worst, np.column_stack([self.utterances, (-logit(worst)).clip(0)])

@@ -20,7 +20,7 @@ from asr.pipeline.decoder import Decoder
 from asr.pipeline.options import DecodeOptions
 from asr.pipeline.rejection import judged
 from asr.pipeline.results import Result
-from asr.pipeline.scoring import Scored, check_rate, score
+from asr.pipeline.scoring import Scored, check_rate
 
 LONGEST_SECONDS = 30  # of an utterance
 HOPELESS = 0.01  # speech that begins no sentence with more confidence than this is not waited on
@@ -153,11 +153,8 @@ class Stream:
     def _score(self, start: int) -> Scored:
         self._chunks, step = [np.concatenate(self._chunks)], self._detector.step
         first, end = step * (start - self._first), step * (self._now + LOOK_AHEAD - self._first)
-        scored = score(
-            self.model, [resample(self._chunks[0][first:end], self.rate, self.model.rate)]
-        )
-        costs = self.decoder.in_own_columns(self.model.scorer.labels, scored.costs, "the model")
-        return replace(scored, costs=costs)
+        samples = resample(self._chunks[0][first:end], self.rate, self.model.rate)
+        return self.decoder.score(self.model, [samples])
 
     def _decode(self, decoder: Decoder, scored: Scored) -> Result:
         offset = (self._start or 0) * self._detector.step / self.rate

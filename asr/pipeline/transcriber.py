@@ -6,7 +6,7 @@ taken as a stream of utterances.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ from asr.models.model import Model
 from asr.pipeline.decoder import Decoder
 from asr.pipeline.options import DecodeOptions
 from asr.pipeline.results import Result
-from asr.pipeline.scoring import check_rate, read_input, score
+from asr.pipeline.scoring import check_rate, read_input
 from asr.pipeline.stream import LONGEST_SECONDS, Endpointing, Stream
 
 BLOCK_SECONDS = 30  # a longer file is read in blocks
@@ -107,9 +107,8 @@ class Transcriber:
         )
 
     def _decode(self, ids: Sequence[str], batch: Sequence[_Speech]) -> list[Result]:
-        scored = score(self.model, [speech.content for speech in batch])
-        costs = self.decoder.in_own_columns(self.model.scorer.labels, scored.costs, "the model")
-        results = self.decoder.results(ids, replace(scored, costs=costs), self.options)
+        scored = self.decoder.score(self.model, [speech.content for speech in batch])
+        results = self.decoder.results(ids, scored, self.options)
         for at, (result, (_, spans, blocks)) in enumerate(zip(results, batch, strict=True)):
             if spans is not None:
                 results[at] = result.retimed(_clock(spans / self.model.rate))

@@ -17,7 +17,7 @@ from asr.graph.compose import weighted
 from asr.models.model import Model
 from asr.models.vocabulary import MOST_RIVAL_WORDS, Vocabulary
 from asr.pipeline.decoder import Decoder
-from asr.pipeline.evidence import WORST_STRETCH
+from asr.pipeline.evidence import LEAD_OF_LOOP, WORST_STRETCH
 from asr.pipeline.rejection import Evidence
 from asr.pipeline.scoring import score
 from asr.progress import progress
@@ -40,7 +40,7 @@ SHARES = {
 }
 # How much a trial counts: inside the grammar, or as a near miss of some kind. A pause cuts a number
 # short, and a stray word is overheard, more often than a whole sentence is said nearly right.
-INSIDE, WRONG_LENGTH, OTHER_WORD, OTHER_SENTENCE = 1.0, 0.4, 0.1, 0.01
+INSIDE, WRONG_LENGTH, OTHER_WORD, OTHER_SENTENCE = 1.0, 0.9, 0.1, 0.01
 LUCKY_SHARE = 0.025  # of right results: those that fit worst, being mislabelled or drowned in noise
 
 
@@ -68,6 +68,8 @@ def calibrated(model: Model, held_out: Examples, seed: int) -> Model:
     evidence, words_right, right, counts = decode_all(model, listen(model, held_out, seed), seed)
     misfit = evidence.utterances[:, WORST_STRETCH]
     lucky = right & (misfit > np.quantile(misfit[right], 1 - LUCKY_SHARE))
+    # Where the word loop makes the same mistake, a wrong length is a near miss like any other.
+    counts[(counts == WRONG_LENGTH) & (evidence.utterances[:, LEAD_OF_LOOP] == 0)] = OTHER_SENTENCE
     calibration = evidence.calibrated(model.calibration, words_right, right, counts * ~lucky)
     return replace(model, calibration=calibration)
 
@@ -129,7 +131,7 @@ class _Grammars:
             extra = Choice(self._others(words, rng.randint(1, 4)), optional=True)
             sentence.insert(rng.randint(0, len(sentence)), extra)
         yield sentence, INSIDE
-        # Grammars are mostly told apart by their longer words, and rivals are often alike in length.
+        # Sentences mostly differ in their longer words, and rivals are often alike in length.
         sizes = [
             0 if c.optional or c.words[0] in WEAK_WORDS else self._size(c.words[0])
             for c in sentence

@@ -63,7 +63,8 @@ def main(experiment: Experiment, kokoro: Path, steps: int, threads: int) -> None
 
     experiment.heading("Training")
     torch.set_num_threads(threads)
-    train_detector(training, seed, folder / "activity.npy")
+    if not (detector := folder / "activity.npy").exists():
+        train_detector(training, seed, detector)
     model = assemble(train_network(training, steps, seed, folder / "network.checkpoint"))
 
     experiment.heading("Calibration")

@@ -1,6 +1,7 @@
 """Digits and single words from strangers: errors, numbers of the wrong length, and streams."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -84,7 +85,10 @@ class Numbers:
             for name, noise in noises.items()
             for decibels in (20, 10)
         }
-        self.results = {
+
+    @cached_property
+    def results(self) -> dict[str, list[Result]]:
+        return {
             name: self.of_length[10].decode_all(own, reject=False)
             for name, own in self.sounds.items()
         }

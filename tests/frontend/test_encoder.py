@@ -40,7 +40,8 @@ def test_neither_batch_nor_process_changes_the_features(encoder):
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(encoder)).extract([CLIP])[0], alone)
 
 
-def test_a_coarser_output_is_repeated_beside_a_finer(encoder):
-    coarse, both = (replace(encoder, outputs=own) for own in (["block2"], ["block2", "phones"]))
-    assert (coarse.frame_seconds, both.frame_seconds) == (0.04, 0.02)
-    np.testing.assert_array_equal(both.extract([CLIP])[0][::2, :512], coarse.extract([CLIP])[0])
+def test_finer_frames_are_joined_beside_a_coarser_output(encoder):
+    both = replace(encoder, outputs=["block2", "phones"])
+    assert (encoder.frame_seconds, both.frame_seconds) == (0.02, 0.04)
+    fine = encoder.extract([CLIP])[0][::2]
+    np.testing.assert_array_equal(both.extract([CLIP])[0][:, 512:768], fine)

@@ -59,7 +59,8 @@ def test_a_file_and_files_joined_to_it_are_read_to_the_end(tmp_path, suffix):
 
 def test_tags_that_are_not_utf8_do_not_matter(tmp_path):
     path = encoded(tmp_path / "tagged.m4a", sound := sweep(200, 900), "-metadata title=cafXs")
-    assert b"cafXs" in (data := path.read_bytes())
+    data = path.read_bytes()
+    assert b"cafXs" in data
     path.write_bytes(data.replace(b"cafXs", "cafés".encode("latin-1")))
     assert found_at(sound, read_audio(path, RATE)[0]) == pytest.approx(0, abs=0.07)
 

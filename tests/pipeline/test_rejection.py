@@ -96,7 +96,7 @@ def test_other_speech_is_allowed_where_the_grammar_says(recognizer, tmp_path):
     assert (result.text, result.intent, result.slots["digit"].value) == ("SIX", "a", "SIX")
     assert result.slots["digit"][1:] == result.words[0][1:]
     assert own.decoder.allows(["A", "B", "SIX", "C"])
-    assert not own.decoder.allows(["SIX", "C"])
+    assert not own.decoder.allows(["A", "C"])
 
 
 @pytest.mark.parametrize("threshold", [-0.1, 1.5, "high", float("nan")])
