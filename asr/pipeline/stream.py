@@ -35,7 +35,7 @@ _UNJUDGED = DecodeOptions(reject=False)
 class Endpointing:
     """All in seconds."""
 
-    pause: float = 0.4  # ends a complete sentence
+    pause: float = 0.35  # ends a complete sentence
     wait: float = 2.0  # ends one that is not
     timeout: float | None = None  # without speech, gives a `no-input` result
 
