@@ -1,7 +1,7 @@
 """Decoding a test set, and measuring the results against its transcripts and slots."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -79,7 +79,7 @@ def evaluate(
     )
 
 
-def _expected_meanings(decoder: Decoder, items: Sequence[Input]) -> dict[str, Values]:
+def _expected_meanings(decoder: Decoder, items: Sequence[Input]) -> Mapping[str, Values]:
     """From the manifests that have a column for the intent, or for a slot of the grammar."""
     if not decoder.meaning:
         return {}

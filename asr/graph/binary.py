@@ -8,6 +8,7 @@ import struct
 
 import numpy as np
 
+from asr.batches import starts_of
 from asr.graph import binding
 from asr.graph.compiled import Graph
 
@@ -18,7 +19,7 @@ HEADER = struct.Struct("=ii6si8siiQqqq")
 def to_fst(graph: Graph) -> binding.Fst:
     states, arcs = len(graph.finals), len(graph.sources)
     counts = np.bincount(graph.sources, minlength=states)
-    state_at = 3 * np.arange(states) + 4 * (np.cumsum(counts) - counts)
+    state_at = 3 * np.arange(states) + 4 * starts_of(counts)
     arc_at = 3 * (graph.sources + 1) + 4 * np.arange(arcs)
     body = np.zeros(3 * states + 4 * arcs, np.int32)
     body.view(np.float32)[state_at], body[state_at + 1] = graph.finals, counts
@@ -37,7 +38,7 @@ def to_graph(fst: binding.Fst) -> Graph:
     size = 3 * len(counts) + 4 * counts.sum()
     body = np.frombuffer(data[-4 * size :], np.int32)
     sources = np.arange(len(counts), dtype=np.int32).repeat(counts)
-    state_at = 3 * np.arange(len(counts)) + 4 * (np.cumsum(counts) - counts)
+    state_at = 3 * np.arange(len(counts)) + 4 * starts_of(counts)
     arc_at = 3 * (sources + 1) + 4 * np.arange(len(sources))
     weights = body.view(np.float32)
     labels, words, targets = body[arc_at], body[arc_at + 1], body[arc_at + 3]

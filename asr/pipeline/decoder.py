@@ -67,7 +67,7 @@ class Decoder:
     ) -> "Decoder":
         decoder = cls.of_graph(vocabulary.model, vocabulary.graph(grammar), grammar.words, engine)
         loop = vocabulary.rival_loop(grammar)
-        return replace(decoder, meaning=grammar.meaning, loop=loop and Engine(loop))
+        return replace(decoder, meaning=grammar.meaning, loop=Engine(loop) if loop else None)
 
     @classmethod
     def of_graph(
@@ -122,7 +122,8 @@ class Decoder:
         self, paths: Paths, costs: np.ndarray, lengths: np.ndarray, looped: Paths | None = None
     ) -> Evidence:
         """`costs` are relative. `looped` are the rival loop's paths, if they are known already."""
-        looped = looped or (self.loop and self.loop.search(costs, lengths))
+        if self.loop and not looped:
+            looped = self.loop.search(costs, lengths)
         frames = WordFrames(paths, lengths, self.silent, self._wildcard)
         garbage = self.labels.index(GARBAGE) if GARBAGE in self.labels else None
         scale, step = self.calibration.scale, self.frame_seconds

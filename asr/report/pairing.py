@@ -39,7 +39,7 @@ def has_no_ids(ref: TranscriptFile, hyp: TranscriptFile) -> bool:
 def score_by_line(ref: TranscriptFile, hyp: TranscriptFile) -> Score:
     """A blank line is an empty sentence, if the files have as many lines only that way."""
     refs, hyps = (
-        [split_words(line) for line in file.lines] or [entry.tokens for entry in file.entries]
+        list[Tokens](map(split_words, file.lines)) or [entry.tokens for entry in file.entries]
         for file in (ref, hyp)
     )
     while len(refs) != len(hyps) and not (longer := max(refs, hyps, key=len))[-1]:

@@ -101,6 +101,7 @@ def align_tokens(ref: Tokens, hyp: Tokens) -> list[Pair]:
         else:
             to = cheapest(said.before, [j])
             pairs.append((said.word, said.word if said.gap == OPTIONAL_GAP else None))
+        assert to
         total, i, j = to
     return [pair for pair in reversed(pairs) if pair != (None, None)]
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from asr.batches import starts_of
 from asr.graph.compiled import Graph
 
 
@@ -75,7 +76,7 @@ class _Arcs:
         self.arcs = np.flatnonzero(chosen & np.isfinite(graph.costs))
         self.costs = graph.costs[self.arcs]
         self.counts = np.bincount(graph.sources[self.arcs], minlength=len(graph.finals))
-        self.firsts = np.cumsum(self.counts) - self.counts
+        self.firsts = starts_of(self.counts)
 
     def leaving(self, states: np.ndarray, best: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         counts = self.counts[states]

@@ -137,7 +137,7 @@ def _projected(
     points = np.concatenate(
         [f for f, _ in plan.workers.map(partial(features_of, front_end=encoder), samples)]
     )
-    weights = np.repeat(np.float32([*OUTPUTS.values()]), points.shape[1] // len(OUTPUTS))
+    weights = np.repeat(np.array([*OUTPUTS.values()], np.float32), points.shape[1] // len(OUTPUTS))
     centre, spread = points.mean(axis=0), (points.std(axis=0) + 1e-6) / weights
     variances, directions = principal_components((points - centre) / spread, DIMENSIONS, rng)
     projection = directions / spread[:, None] * (variances + variances.mean()) ** -0.25

@@ -80,7 +80,7 @@ def review_words(corpus: LabelledCorpus, encoded: bool) -> Review:
 
 def review_sentences(corpus: LabelledCorpus, model: Model) -> Review:
     """The transcripts that `asr align` would doubt."""
-    vocabulary, features, problems = Vocabulary(model), corpus.features(), {}
+    vocabulary, features, problems = Vocabulary(model), corpus.features(), dict[int, str]()
     for at in range(0, len(features), SHARD):
         own, recordings = features[at : at + SHARD], corpus.recordings[at : at + SHARD]
         lengths = np.array([len(frames) for frames in own])

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +38,7 @@ class Spotter:
     def __init__(
         self, vocabulary: Vocabulary, phrases: str | Iterable[str], sensitivity: float = 0.5
     ) -> None:
-        if not (isinstance(sensitivity, Real) and 0 <= sensitivity <= 1):
+        if not (isinstance(sensitivity, int | float) and 0 <= sensitivity <= 1):
             raise AsrError(f"a sensitivity lies between 0 and 1, and {sensitivity!r} does not")
         typed = _by_words(phrases)
         self.model = vocabulary.model
@@ -70,9 +69,10 @@ class Spotter:
             check_rate(self.model, audio_info(item.path).rate, item.path)
             stream = self.stream(self.model.rate)
             blocks = utterance_blocks(item, self.model.rate, 10)
+        elif isinstance(item, Unreadable):
+            raise AsrError(item.reason)
         else:
-            is_faulty = isinstance(item, Unreadable)
-            raise AsrError(item.reason if is_faulty else f"{item.id}: spotting needs audio")
+            raise AsrError(f"{item.id}: spotting needs audio")
         for block in blocks:
             yield from stream.feed(block)
         yield from stream.finish()
@@ -86,8 +86,8 @@ class Spotter:
             judge, start, end = self._judges[found.phrase], *found.seconds(step)
             if window.holds(start, end) and (sureness := judge(found)) >= judge.threshold:
                 end = step * self._phrases.end_of(found)
-                times = (round(window.start + min(t, window.seconds), 3) for t in (start, end))
-                yield Hit(self.keywords[found.phrase], *times, round(sureness, 3))
+                start, end = (round(window.start + min(t, window.seconds), 3) for t in (start, end))
+                yield Hit(self.keywords[found.phrase], start, end, round(sureness, 3))
 
 
 class SpotStream:

@@ -110,7 +110,8 @@ def _estimate(rows: np.ndarray, tying: np.ndarray, phone_states: np.ndarray) -> 
     # Half of the variance of all frames is usual within one label.
     variance = np.maximum(square - mean**2, 1e-4)
     smoothing = Smoothing(floor=0.01 * variance, prior=0.5 * variance, prior_count=10)
-    gaussians = maximise(Statistics(tied[:, 0], *np.hsplit(tied[:, 1:], 2)), smoothing)
+    sums, squares = np.hsplit(tied[:, 1:], 2)
+    gaussians = maximise(Statistics(tied[:, 0], sums, squares), smoothing)
     return MixtureSet(replace(gaussians, weights=np.ones(len(tied))), np.ones(len(tied), int))
 
 
