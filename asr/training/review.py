@@ -19,8 +19,9 @@ from asr.training.labelling import LabelledCorpus
 from asr.training.recordings import MOST_LISTED
 
 PARTS = 6  # a take is compared by the mean frames of so many equal parts
-CONFUSED_SHARE = 0.3  # of two words' takes are nearer to the other word, if they sound alike
-CLEARLY = 0.5  # of the usual lead of a take's own word: by so much, another must lead
+# Shares of the usual lead of a take's own word: too little for it, and enough for another word.
+BARELY, CLEARLY = 0.2, 0.5
+CONFUSED_SHARE = 0.3  # of two words' takes barely lead the other word, if they sound alike
 STEADY = 4  # the usual lead, in median deviations from it
 FEWEST_TAKES = 3  # of a word, for the rest to outvote one
 SHARD = 50
@@ -55,13 +56,13 @@ def review_words(corpus: LabelledCorpus, encoded: bool) -> Review:
     to_own = (likeness[rows, own] * sizes[own] - 1) / np.maximum(sizes[own] - 1, 1)
     likeness[rows, own] = -np.inf
     leads, judged = to_own[:, None] - likeness, sizes[own] > 1
-
-    confusions = np.zeros((len(words), len(words)))
-    np.add.at(confusions, own[judged], leads[judged] < 0)
-    alike = confusions + confusions.T >= CONFUSED_SHARE * (sizes + sizes[:, None])
-    alike &= (confusions > 0) & (confusions.T > 0)
     rivals, least = leads.argmin(axis=1), leads.min(axis=1)
     usual = np.median(least[judged])
+
+    confusions = np.zeros((len(words), len(words)))
+    np.add.at(confusions, own[judged], leads[judged] < BARELY * max(usual, 0))
+    alike = confusions + confusions.T >= CONFUSED_SHARE * (sizes + sizes[:, None])
+    alike &= (confusions > 0) & (confusions.T > 0)
     # Spectra often tell voices apart better than words. Then their leads say nothing.
     if not encoded and usual < STEADY * np.median(np.abs(least[judged] - usual)):
         return Review()

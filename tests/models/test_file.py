@@ -139,4 +139,6 @@ def test_a_model_saved_earlier_still_decodes_the_same(version, backend, workspac
     before = json.loads((folder / "results.json").read_text())[backend]
     assert [result.text for result in results] == [old["text"] for old in before]
     assert [r.cost for r in results] == pytest.approx([old["cost"] for old in before], rel=1e-3)
-    assert all(r.confidence > 0.5 for r in results)
+    # Format 4 changed what confidences weigh, so older ones are not the same.
+    now, then = [r.confidence for r in results], [old["confidence"] for old in before]
+    assert now == pytest.approx(then, abs=0.01) if version >= 4 else min(now) > 0.5
