@@ -12,6 +12,7 @@ from asr.errors import AsrError
 from asr.models.model import Model
 from asr.models.vocabulary import Vocabulary
 from asr.pipeline.decoder import Decoder
+from asr.pipeline.evidence import WORD_SHORTFALL
 from asr.pipeline.results import Phone, Word
 from asr.pipeline.scoring import Scored, read_input, score
 from asr.search.engine import relative, search_each
@@ -19,6 +20,7 @@ from asr.search.paths import NO_LABEL
 
 BATCH_VALUES = 2_000_000  # samples or coefficients
 WRONG_BELOW = 0.2  # a word's confidence, on its own evidence
+SWALLOWED = 30  # a word whose whole shortfall is less may only have been said carelessly
 MOST_UNTRANSCRIBED_SECONDS = 0.3  # of plain speech, within one second
 MOST_NAMED = 5  # places in one message
 
@@ -71,6 +73,7 @@ def align_scored(
     decoder = Decoder.of_graph(model, graphs[transcripts[0]], spoken)
     evidence, alignments = decoder.evidence(paths, costs, scored.lengths), []
     wrong = evidence.of_words_alone(model.calibration) < WRONG_BELOW
+    wrong &= np.expm1(evidence.words[:, WORD_SHORTFALL]) > SWALLOWED
     for name, seconds, words, own_wrong, labels, unexplained in zip(
         ids,
         scored.seconds,

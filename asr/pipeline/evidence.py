@@ -17,6 +17,7 @@ BLOCK_SCORES = 100_000
 LOWEST_LOG = -20  # of a likelihood, against the frame's best
 WINDOW_SECONDS = 0.4  # about a short word
 WORST_STRETCH, LEAD_OF_LOOP = 3, 4  # columns of an utterance's regressors
+WORD_SHORTFALL = 7  # the column of a word's regressors with the log of its whole shortfall
 LONGEST_SENTENCE = 20  # words; calibration sees no longer ones
 USUAL_STEP = 0.02  # sums over time are in frames of this length, whatever the model's
 
@@ -100,7 +101,7 @@ class Trace:
             most / states,
         ]
         # Little evidence is usual for a weak word, so none of that counts against it.
-        own = [np.column_stack(columns) * ~weak[:, None], weak, weak * columns[7]]
+        own = [np.column_stack(columns) * ~weak[:, None], weak, weak * columns[WORD_SHORTFALL]]
         # The more words a sentence has, the less likely that any given one is the wrong one.
         utterances = self.paths.word_utterances
         return np.column_stack(

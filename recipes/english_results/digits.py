@@ -80,7 +80,7 @@ class Numbers:
         }
         pause = round(PAUSE_SECONDS * RATE)
         padded = [sound._replace(samples=np.pad(sound.samples, pause)) for sound in self.clean]
-        self.sounds = {"clean": padded} | {
+        self.sounds = {"clean": self.clean} | {
             f"{name} at {decibels} dB": in_noise(padded, np.asarray(noise), decibels, rng)
             for name, noise in noises.items()
             for decibels in (20, 10)
