@@ -20,7 +20,7 @@ from asr.training.recordings import MOST_LISTED
 
 PARTS = 6  # a take is compared by the mean frames of so many equal parts
 # Shares of the usual lead of a take's own word: too little for it, and enough for another word.
-BARELY, CLEARLY = 0.2, 0.5
+BARELY, CLEARLY = 0.4, 0.5
 CONFUSED_SHARE = 0.3  # of two words' takes barely lead the other word, if they sound alike
 STEADY = 4  # the usual lead, in median deviations from it
 FEWEST_TAKES = 3  # of a word, for the rest to outvote one
