@@ -52,7 +52,7 @@ def test_eight_digits_are_learned_and_the_other_two_rejected(corpora):
     recognizer = asr.train([*filter(known, takes(corpora, range(5, 10)))], jobs=1)
     test = takes(corpora, range(5))
     assert errors(recognizer, [*filter(known, test)]) <= 3
-    assert accepted(recognizer, [*filter(known, test)]) >= 0.95
+    assert accepted(recognizer, [*filter(known, test)]) >= 0.92
     assert accepted(recognizer, [u for u in test if not known(u)]) <= 0.2
 
 

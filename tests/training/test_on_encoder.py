@@ -82,7 +82,7 @@ def test_the_number_of_cores_does_not_change_the_model(briefly, cli):
 def test_the_report_names_a_mislabelled_take_and_words_that_are_the_same(briefly, cli, caplog):
     Path("commands/yes/yes-6.wav").rename("commands/go/odd.wav")
     Path("commands/halt").mkdir()
-    for take in (1, 3, 5):
+    for take in (1, 4, 6):  # of all speeds, like the rest
         shutil.move(f"commands/stop/stop-{take}.wav", "commands/halt")
     assert "Learned 5 words: GO HALT NO STOP YES" in cli("train commands -o new.model").stderr
     assert "hard to tell apart: HALT and STOP\n" in caplog.text
