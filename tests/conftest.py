@@ -2,6 +2,7 @@ import json
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from functools import cache
@@ -19,6 +20,13 @@ from asr.models.digits import digit_lexicon
 
 ROOT = Path(__file__).parents[1]
 COMMANDS_LEXICON = "GO G OW\nNO N OW\nSTOP S T AA P\nYES Y EH S\n"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_works():
+    """A shell ignores it for a background job, and the tests' own processes would inherit that."""
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -80,7 +80,7 @@ def test_the_network_builds_on_the_starter_of_its_rate(cli, monkeypatch, rate, o
     ours, starter = load_model("new.model"), load_model(starter_path(rate))
     assert ours.rate == starter.rate == rate
     likeness = np.corrcoef(ours.scorer.weights[:50_000], starter.scorer.weights[:50_000])[0, 1]
-    assert abs(likeness) < 0.1 if option else likeness > 0.95
+    assert abs(likeness) < 0.1 if "scratch" in option else likeness > 0.95
 
 
 @pytest.mark.parametrize("deltas", [0, 1])

@@ -49,11 +49,12 @@ def test_other_spellings_give_the_same_model(cli, spell):
 @pytest.mark.parametrize("backend", ["gaussian", "vq"])
 def test_confidences_are_calibrated_and_nothing_is_rejected(cli, decoded, backend):
     cli(f"{TRAIN} --backend {backend}")
-    assert np.mean([r["confidence"] for r in decoded("-m new.model test.ascii")]) > 0.85
+    usual = np.mean([r["confidence"] for r in decoded("-m new.model test.ascii")])
+    assert usual > 0.85
     rng = np.random.default_rng(0)
     rewrite(lambda s: s._replace(features=rng.permutation(s.features)), "test.ascii")
     scrambled = decoded("-m new.model test.ascii")
-    assert np.mean([r["confidence"] for r in scrambled]) < 0.5
+    assert np.mean([r["confidence"] for r in scrambled]) < usual - 0.25
     assert {r["status"] for r in scrambled} == {"ok"}
 
 

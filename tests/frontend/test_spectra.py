@@ -2,8 +2,14 @@ import librosa
 import numpy as np
 import pytest
 
-from asr.frontend import features
-from asr.frontend.spectra import BANDS, SpectralFrontEnd, cosine_transform, with_deltas
+from asr.frontend.spectra import (
+    BANDS,
+    EMPHASIS,
+    LOWEST_HERTZ,
+    SpectralFrontEnd,
+    cosine_transform,
+    with_deltas,
+)
 
 
 def noise(length, seed=0):
@@ -16,9 +22,9 @@ def test_mel_power_is_librosas(rate):
     samples, size, hop = noise(rate // 2), rate // 40, rate // 100
     windows = np.lib.stride_tricks.sliding_window_view(samples, size)[::hop]
     power = abs(np.fft.rfft(windows * np.hanning(size + 1)[:-1])) ** 2
-    power *= abs(np.fft.rfft([1, -features.EMPHASIS], size)) ** 2
+    power *= abs(np.fft.rfft([1, -EMPHASIS], size)) ** 2
     bank = librosa.filters.mel(
-        sr=rate, n_fft=size, n_mels=BANDS, fmin=features.LOWEST_HERTZ, htk=True, norm=None
+        sr=rate, n_fft=size, n_mels=BANDS, fmin=LOWEST_HERTZ, htk=True, norm=None
     )
     spectra, lengths = SpectralFrontEnd(rate).spectra([samples])
     assert lengths.tolist() == [len(windows)]
