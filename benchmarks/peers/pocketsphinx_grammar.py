@@ -6,7 +6,8 @@ import wave
 from pocketsphinx import Decoder
 
 grammar, *paths = sys.argv[1:]
-decoder = Decoder(jsgf=grammar, loglevel="FATAL")
+# Its second pass, which is on by default, is slow with a grammar and adds errors.
+decoder = Decoder(jsgf=grammar, bestpath=False, loglevel="FATAL")
 for path in paths:
     with wave.open(path) as file:
         decoder.start_utt()

@@ -89,10 +89,10 @@ def has_slots(recognizer: Recognizer, text: str, slots: Slots) -> bool:
 
 
 def pocketsphinx_texts(grammar: Path, sounds: Sequence[Sound]) -> Iterator[str]:
-    """With its default settings."""
+    """Without its second pass, which is slow with a grammar and adds errors."""
     from pocketsphinx import Decoder
 
-    decoder = Decoder(jsgf=str(grammar), loglevel="FATAL")
+    decoder = Decoder(jsgf=str(grammar), bestpath=False, loglevel="FATAL")
     for sound in sounds:
         decoder.start_utt()
         decoder.process_raw((sound.samples * 32_767).astype(np.int16).tobytes(), full_utt=True)
