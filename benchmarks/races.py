@@ -11,6 +11,7 @@ import soundfile
 
 from asr import Recognizer
 from asr.acoustic import scorer_name
+from asr.batches import split
 from asr.corpus import Utterance, read_corpus
 from asr.corpus.download import fetch
 from asr.frontend.audio import read_audio
@@ -98,7 +99,7 @@ def search_alone(bench: Bench) -> Iterator[Row]:
         key=lambda pair: pair[1],
     )
     recognizer, theirs, their_words = OpenFstSearch(model.graph).recognizer, 0.0, []
-    for own in np.split(costs, np.cumsum(lengths)[:-1]):
+    for own in split(costs, lengths):
         acceptor, start = frame_acceptor(own), time.perf_counter()
         best = pynini.shortestpath(pynini.compose(acceptor, recognizer, connect=False))
         theirs += time.perf_counter() - start

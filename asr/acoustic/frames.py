@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from asr.batches import split
+
 # For some utterance numbers: their features, the labels within each frame (T, k), and lengths.
 Augmentation = Callable[
     [np.ndarray, np.random.Generator], tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -36,7 +38,7 @@ class LabelledFrames:
         rows = np.concatenate([np.arange(len(self.targets)), shared])
         owners = np.concatenate([self.targets, self.general[self.targets[shared]]])
         sizes = np.bincount(owners, minlength=len(self.labels))
-        return np.split(rows[np.lexsort((rows, owners))], np.cumsum(sizes)[:-1])
+        return split(rows[np.lexsort((rows, owners))], sizes)
 
     @cached_property
     def general_shares(self) -> np.ndarray:

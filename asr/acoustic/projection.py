@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from asr.acoustic.scorer import Backend, Options
-from asr.batches import positions
+from asr.batches import positions, split
 
 if TYPE_CHECKING:
     from asr.acoustic.frames import LabelledFrames
@@ -98,7 +98,7 @@ def _estimate(data: "LabelledFrames", offsets: Sequence[int]) -> np.ndarray:
 
     scorer = ProjectedScorer(data.labels, data.centre, offsets, matrix.astype(np.float32))
     points = scorer.project(data.features, data.lengths) - (means @ matrix).astype("f4")[classes]
-    groups = np.split(points[np.argsort(classes, kind="stable")], np.cumsum(counts)[:-1])
+    groups = split(points[np.argsort(classes, kind="stable")], counts)
     pooled = POOLED_FRAMES * np.eye(matrix.shape[1], dtype=np.float32)
     covariances = np.array([(own.T @ own + pooled) / (len(own) + POOLED_FRAMES) for own in groups])
     return (matrix @ mllt(covariances, weights)).astype(np.float32)

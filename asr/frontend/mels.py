@@ -1,4 +1,4 @@
-"""The log mel spectra that Whisper's encoder reads, and the voice activity detector too."""
+"""The log mel spectra that Whisper's encoder reads."""
 
 from functools import cache
 

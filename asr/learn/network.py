@@ -23,11 +23,6 @@ class Batch:
     lengths: np.ndarray
 
     @cached_property
-    def sequences(self) -> list[slice]:
-        ends = np.cumsum(self.lengths).tolist()
-        return [*map(slice, [0, *ends], ends)]
-
-    @cached_property
     def places(self) -> np.ndarray:
         """How many rows of its sequence come before each row."""
         return positions(self.lengths)

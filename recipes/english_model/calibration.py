@@ -18,11 +18,11 @@ from asr.models.model import Model
 from asr.models.vocabulary import MOST_RIVAL_WORDS, Vocabulary
 from asr.pipeline.decoder import Decoder
 from asr.pipeline.evidence import LEAD_OF_LOOP, WORST_STRETCH
-from asr.pipeline.rejection import Evidence
 from asr.pipeline.scoring import score
 from asr.progress import progress
 from asr.report.accuracy import correct_words
 from asr.search.engine import relative, search_each
+from asr.training.calibration import Outcomes
 from recipes.english_model.assembly import WEAK_WORDS
 from recipes.english_model.examples import Examples
 
@@ -57,13 +57,6 @@ class Heard(NamedTuple):
     costs: np.ndarray  # relative
 
 
-class Outcomes(NamedTuple):
-    evidence: Evidence
-    words_right: np.ndarray
-    utterances_right: np.ndarray
-    counts: np.ndarray
-
-
 def calibrated(model: Model, held_out: Examples, seed: int) -> Model:
     evidence, words_right, right, counts = decode_all(model, listen(model, held_out, seed), seed)
     misfit = evidence.utterances[:, WORST_STRETCH]
@@ -91,8 +84,7 @@ def decode_all(model: Model, heard: Sequence[Heard], seed: int) -> Outcomes:
     for at in progress(range(0, len(heard), BATCH), "Decoding near misses"):
         trials = [(each, *g) for each in heard[at : at + BATCH] for g in grammars(each.words)]
         parts.append(_decode(vocabulary, trials))
-    evidence, *arrays = zip(*parts, strict=True)
-    return Outcomes(Evidence.join(list(evidence)), *map(np.concatenate, arrays))
+    return Outcomes.join(parts)
 
 
 class _Grammars:

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from asr.batches import split
 from asr.models.vocabulary import Vocabulary
 from asr.search.engine import search_each
 from asr.training.recordings import Recording, audio_front_end, in_shards
@@ -18,7 +19,7 @@ def aligned_labels(vocabulary: Vocabulary, recordings: Sequence[Recording]) -> l
     for shard in in_shards(recordings):
         scored = ScoredRecordings(model, shard)
         paths = search_each([*map(graph_for, scored.truths)], scored.costs, scored.lengths)
-        parts = zip(shard, np.split(paths.labels, np.cumsum(scored.lengths)[:-1]), strict=True)
+        parts = zip(shard, split(paths.labels, scored.lengths), strict=True)
         aligned += [
             labels.repeat(audio_front_end(model).stack)[: len(r.spectra)] for r, labels in parts
         ]
