@@ -7,7 +7,7 @@ from asr.formats.lexicon import Lexicon
 from asr.graph.compiled import Graph
 from asr.graph.transducer import OTHER_SPEECH
 
-START, BEFORE_FIRST, AFTER_WORD, BEFORE_NEXT, WITHIN_OTHER = range(5)
+START, BEFORE_FIRST, AFTER_WORD, BEFORE_NEXT, WITHIN_OTHER, PAUSE_IN_OTHER = range(6)
 SILENCE_CHANCE = 0.5
 
 
@@ -22,11 +22,13 @@ def pronunciation(lexicon: Lexicon, symbols: Sequence[str], silence: str) -> Gra
         arcs.append((source, target, 0, 0, -log(1 - SILENCE_CHANCE)))
         if silence in ids:
             arcs.append((source, target, ids[silence], 0, -log(SILENCE_CHANCE)))
-    fresh = WITHIN_OTHER + (OTHER_SPEECH in lexicon)
+    fresh = WITHIN_OTHER + 2 * (OTHER_SPEECH in lexicon)
     if OTHER_SPEECH in lexicon:
         loops = [(ids[unit], -log(chance)) for (unit,), chance in lexicon[OTHER_SPEECH]]
-        loops += [(ids[silence], -log(SILENCE_CHANCE))] if silence in ids else []
-        arcs += [(WITHIN_OTHER, WITHIN_OTHER, unit, 0, cost) for unit, cost in loops]
+        for source in (WITHIN_OTHER, PAUSE_IN_OTHER):
+            arcs += [(source, WITHIN_OTHER, unit, 0, cost) for unit, cost in loops]
+        if silence in ids:  # one at a time, since many short silences cost less than a long one
+            arcs.append((WITHIN_OTHER, PAUSE_IN_OTHER, ids[silence], 0, -log(SILENCE_CHANCE)))
         arcs.append((WITHIN_OTHER, AFTER_WORD, 0, 0, 0.0))
     for word, (name, alternatives) in enumerate(lexicon.items(), 1):
         end = WITHIN_OTHER if name == OTHER_SPEECH else AFTER_WORD

@@ -54,6 +54,17 @@ def test_phrases_are_found_where_alignment_puts_them(english, words):
     assert all(0.5 < hit.confidence <= 1 for hit in hits)
 
 
+@pytest.mark.parametrize("word", ["yes", "no", "go", "stop"])
+def test_other_speech_leaves_the_word_before_it_its_end(english, word, tmp_path):
+    (tmp_path / "g").write_text(f"public <a> = {word} {{said=}} <GARBAGE>;")
+    samples = soxr.resample(soundfile.read(DATA / f"commands-test/{word}/{word}-1.wav")[0], 1, 2)
+    samples = np.concatenate([samples, hiss(0.5), DIGITS])
+    end = english.align(samples, f"{word} nine two six zero eight", RATE).words[0].end
+    slot = english.with_grammar(tmp_path / "g").decode(samples, RATE).slots["said"]
+    [hit] = english.spot(samples, word, RATE)
+    assert [slot.end, hit.end] == pytest.approx([end, end], abs=0.041)
+
+
 def test_phrases_that_share_words_are_told_apart(english):
     phrases = ["twenty five seconds", "twenty five minutes", "forty five minutes"]
     assert [hit.keyword for hit in english.spot(TIMER, phrases, RATE)] == [phrases[1]]

@@ -44,8 +44,6 @@ class Phrases:
         vocabulary.check(words)
         lexicon, sizes = vocabulary.lexicon([OTHER_SPEECH, *words]), [*map(len, phrases)]
         units, columns = model.topology.units, {x: n for n, x in enumerate(model.scorer.labels)}
-        owners = {state.label: unit for unit, states in units.items() for state in states}
-        self._unit_of = np.array([owners.get(label, label) for label in columns])
         # For each phrase, word and pronunciation: the labels that every path through it takes.
         self._chains = [
             [
@@ -111,13 +109,6 @@ class Phrases:
                     paths.labels[rows],
                     partial(self._confidence, paths, costs, own, slice(at, end)),
                 )
-
-    def end_of(self, found: Candidate) -> int:
-        """The frame after the phrase. A long last phone before a pause may be heard as two."""
-        after, last = found.labels[found.frames.stop :], found.labels[found.frames.stop - 1]
-        others = np.flatnonzero(self._unit_of[after] != self._unit_of[last])
-        is_pause = len(others) and self._decoder.silent[after[others[0]]]
-        return found.frames.stop + (int(others[0]) if is_pause else 0)
 
     def _confidence(self, paths: Paths, costs: np.ndarray, rows: slice, words: slice) -> float:
         starts = paths.word_frames[words] - rows.start

@@ -85,7 +85,6 @@ class Spotter:
         for found in self._phrases.candidates(costs, scored.lengths):
             judge, start, end = self._judges[found.phrase], *found.seconds(step)
             if window.holds(start, end) and (sureness := judge(found)) >= judge.threshold:
-                end = step * self._phrases.end_of(found)
                 start, end = (round(window.start + min(t, window.seconds), 3) for t in (start, end))
                 yield Hit(self.keywords[found.phrase], start, end, round(sureness, 3))
 
