@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from asr.acoustic.frames import LabelledFrames
     from asr.acoustic.mlp_training import Schedule
 
-BLOCK_FRAMES = 384  # scored at once, so that activations stay in the cache
+# Frames that pass through the network at once, and through the softmax, to stay in the cache.
+BLOCK_FRAMES, SOFTMAX_FRAMES = 1024, 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +92,8 @@ class MlpScorer(Backend):
         for block in np.split(np.arange(len(ends)), cuts):
             rows = slice(ends[block[0]] - lengths[block[0]], ends[block[-1]])
             outputs = self._network.predict(self._standardised(features[rows]), lengths[block])
-            for at in range(0, len(outputs), 2 * BLOCK_FRAMES):  # an utterance may be very long
-                part = slice(at, at + 2 * BLOCK_FRAMES)
+            for at in range(0, len(outputs), SOFTMAX_FRAMES):
+                part = slice(at, at + SOFTMAX_FRAMES)
                 np.subtract(np.log(self.priors), log_softmax(outputs[part]), out=costs[rows][part])
         return costs
 

@@ -4,7 +4,8 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from asr.corpus.times import TimeColumn, parse_channel, parse_span, time_columns
 from asr.corpus.utterance import Report, Utterance
@@ -29,6 +30,19 @@ _NAMES = {
 # A spreadsheet would take these for a formula, number or date; an apostrophe keeps them text.
 _NOT_TEXT = re.compile(r"'*([=+\-@]|[\d.][\d.,:/\-Ee%]*$)")
 _TIMES = ("start", "end", "duration")
+
+
+class _Entry(NamedTuple):
+    """A row's cells by their meaning. Those of absent columns are empty."""
+
+    id: str
+    path: str
+    text: str
+    speaker: str
+    channel: str
+    start: str
+    end: str
+    duration: str
 
 
 def find_columns(names: list[str]) -> dict[str, int]:
@@ -56,24 +70,35 @@ def read_rows(
     for name in (names[index] for index in columns.values()):
         if names.count(name) > 1:
             raise InputError(path, f"two columns are called {name}; rename one", header.line)
-    cells = [
-        {name: _unguard(row.cells[at]) for name, at in columns.items() if at < len(row.cells)}
-        for row in rows
-    ]
+    entries = list(map(_Entry, *(_column(rows, columns.get(name)) for name in _Entry._fields)))
+    others = {n: _column(rows, at) for at, n in enumerate(names) if at not in columns.values()}
     from_zero = "channel" in columns and names[columns["channel"]] != "channel"
-    channel_of = _channel_reader({cell.get("channel", "") for cell in cells}, from_zero)
-    if cells and _is_sum(cells[-1]):
-        cells.pop()
+    channel_of = _channel_reader({entry.channel for entry in entries}, from_zero)
+    if entries and _is_sum(entries[-1]):
+        entries.pop()
+    units = [times[role].per_second if role in times else 1 for role in _TIMES]
+    locate, words_of = _locator(bases), cache(split_words)
+
+    def utterance_of(entry: _Entry, rest: dict[str, str]) -> Utterance:
+        """Raises ValueError for a faulty row."""
+        if not entry.path:
+            raise ValueError("this row has no path")
+        audio = locate(entry.path)
+        name, start, end = _segment(entry, audio, units)
+        if (channel := channel_of(entry.channel, audio) if entry.channel else None) is not None:
+            name += f"#{channel}"
+        words = words_of(entry.text) if entry.text else None
+        speaker = unicodedata.normalize("NFC", entry.speaker) or None
+        return Utterance(entry.id or name, audio, words, speaker, start, end, channel, columns=rest)
+
     first_seen: dict[str, int] = {}
-    others = {name: at for at, name in enumerate(names) if at not in columns.values()}
-    for (number, row), cell in zip(rows, cells, strict=False):
+    for at, (row, entry) in enumerate(zip(rows, entries, strict=False)):
         try:
-            rest = {name: _unguard(row[at]) if at < len(row) else "" for name, at in others.items()}
-            utterance = _utterance(cell, rest, times, bases, channel_of)
-            if (earlier := first_seen.setdefault(utterance.id, number)) != number:
+            utterance = utterance_of(entry, {name: cells[at] for name, cells in others.items()})
+            if (earlier := first_seen.setdefault(utterance.id, row.line)) != row.line:
                 raise ValueError(f"{utterance.id} is also on line {earlier}")
         except ValueError as fault:
-            report(InputError(path, str(fault), number))
+            report(InputError(path, str(fault), row.line))
         else:
             yield utterance
 
@@ -96,44 +121,28 @@ def _channel_reader(values: set[str], from_zero: bool) -> ChannelReader:
     return channel_of
 
 
-def _unguard(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _NOT_TEXT.match(cell) else cell
+def _column(rows: Sequence[Row], at: int | None) -> list[str]:
+    """Its cells, without the apostrophes that `guard` put in front."""
+    if at is None:
+        return [""] * len(rows)
+    cells = (row.cells[at] if at < len(row.cells) else "" for row in rows)
+    return [cell[1:] if cell[:1] == "'" and _NOT_TEXT.match(cell) else cell for cell in cells]
 
 
-def _is_sum(cell: dict[str, str]) -> bool:
+def _is_sum(entry: _Entry) -> bool:
     """A last row of totals need not have a label."""
-    return not any(cell.get(name) for name in ("path", "text", "id"))
+    return not (entry.path or entry.text or entry.id)
 
 
-def _utterance(
-    cell: dict[str, str],
-    rest: dict[str, str],
-    times: dict[str, TimeColumn],
-    bases: list[str],
-    channel_of: ChannelReader,
-) -> Utterance:
-    """Raises ValueError for a faulty row."""
-    if not (audio := cell.get("path")):
-        raise ValueError("this row has no path")
-    path = _locate(bases, audio)
-    first, last, length = (cell.get(role, "") for role in _TIMES)
-    units = [times[role].per_second if role in times else 1 for role in _TIMES]
-    start, end = parse_span(first, last, length, units)
-    name = f"{audio}@{start}" if start or (end and (first or last)) else audio
-    if end and not (first or last) and not _is_shorter(end, path):
-        end = None
-    if (channel := channel_of(cell.get("channel", ""), path)) is not None:
-        name += f"#{channel}"
-    return Utterance(
-        cell.get("id") or name,
-        path,
-        split_words(cell["text"]) if cell.get("text") else None,
-        unicodedata.normalize("NFC", cell.get("speaker", "")) or None,
-        start,
-        end,
-        channel,
-        columns=rest,
-    )
+def _segment(entry: _Entry, audio: str, units: Sequence[int]) -> tuple[str, float, float | None]:
+    """A name for the part of the recording that the row picks, its start and its end."""
+    has_limits = entry.start or entry.end
+    if not (has_limits or entry.duration):
+        return entry.path, 0.0, None
+    start, end = parse_span(entry.start, entry.end, entry.duration, units)
+    if not has_limits:
+        return entry.path, start, end if end and _is_shorter(end, audio) else None
+    return f"{entry.path}@{start}" if start or end else entry.path, start, end
 
 
 def _is_shorter(duration: float, path: str) -> bool:
@@ -151,9 +160,17 @@ def _info(path: str) -> "AudioInfo | None":
         return None
 
 
-def _locate(bases: list[str], audio: str) -> str:
-    """The file, also when Windows wrote its separators or macOS its accents."""
-    slashed = audio.replace("\\", "/")
-    spellings = (audio, *(unicodedata.normalize(form, slashed) for form in ("NFC", "NFD")))
-    places = (os.path.join(base, name) for base in bases for name in dict.fromkeys(spellings))
-    return next(filter(os.path.exists, places), os.path.join(bases[0], audio))
+def _locator(bases: list[str]) -> Callable[[str], str]:
+    """Finds a file, also when Windows wrote its separators or macOS its accents."""
+    bases = [bases[0], *(base for base in bases[1:] if os.path.isdir(base or os.curdir))]
+
+    def locate(audio: str) -> str:
+        usual = os.path.join(bases[0], audio)
+        if len(bases) == 1 and audio.isascii() and "\\" not in audio:
+            return usual  # there is nowhere else to look
+        slashed = audio.replace("\\", "/")
+        spellings = (audio, *(unicodedata.normalize(form, slashed) for form in ("NFC", "NFD")))
+        places = (os.path.join(base, name) for base in bases for name in dict.fromkeys(spellings))
+        return next(filter(os.path.exists, places), usual)
+
+    return locate

@@ -1,6 +1,5 @@
 """A ZIP file of one JSON document and named `.npy` arrays. Reading it runs no code."""
 
-import io
 import json
 import zipfile
 import zlib
@@ -42,9 +41,7 @@ def read_bundle(path: StrPath) -> tuple[Any, dict[str, np.ndarray]]:
             if sum(member.file_size for member in bundle.infolist()) > LARGEST_BYTES:
                 raise InputError(path, f"unpacks to more than {LARGEST_BYTES:,} bytes, the limit")
             return json.loads(bundle.read(DOCUMENT)), {
-                name.removesuffix(".npy"): np.load(
-                    io.BytesIO(bundle.read(name)), allow_pickle=False
-                )
+                name.removesuffix(".npy"): _read_array(bundle, name)
                 for name in bundle.namelist()
                 if name.endswith(".npy")
             }
@@ -52,3 +49,11 @@ def read_bundle(path: StrPath) -> tuple[Any, dict[str, np.ndarray]]:
         raise InputError(path, error.strerror or "cannot be read") from None
     except _DAMAGE as error:
         raise InputError(path, f"is not an fsm-asr model, or is damaged ({error})") from None
+
+
+def _read_array(bundle: zipfile.ZipFile, name: str) -> np.ndarray:
+    """Straight into the array, since a second copy of the encoder would slow every start."""
+    with bundle.open(name) as member:
+        array = np.lib.format.read_array(member, allow_pickle=False)
+        member.read()  # the checksum is tested at the member's end
+    return array

@@ -49,7 +49,8 @@ def parse_table(
         separator, header = found
         body = "".join(text.split("\n", header.line)[header.line :])
         rows = _rows(body, separator, header.line + 1, len(header.cells))
-        data = [row for row in rows if not (_repeats(row, header) or _is_totals(row))]
+        repeats = _repeat_test(header)
+        data = [row for row in rows if not (repeats(row) or _is_totals(row))]
         return Table(separator, header, data)
     separator = guess_separator(text.split("\n", 10 * _VOTERS)[: 10 * _VOTERS], separators)
     return Table(separator, None, list(_rows(text, separator, 1, 2)))
@@ -100,9 +101,12 @@ def _find_header(text: str, is_header: HeaderTest, separators: str) -> tuple[str
     return found
 
 
-def _repeats(row: Row, header: Row) -> bool:
-    """Joined files have their header several times."""
-    return heading(row.cells[0]) == header.cells[0] and [*map(heading, row.cells)] == header.cells
+def _repeat_test(header: Row) -> Callable[[Row], bool]:
+    """Joined files have their header several times. Most rows fail at their first letters."""
+    begins_alike = re.compile(r"[\W_]*+".join(["", *header.cells[0][:4]])).match
+    return lambda row: (
+        bool(begins_alike(row.cells[0].lower())) and [*map(heading, row.cells)] == header.cells
+    )
 
 
 def _is_totals(row: Row) -> bool:

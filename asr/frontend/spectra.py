@@ -60,32 +60,44 @@ class SpectralFrontEnd:
         return np.geomspace(700 + LOWEST_HERTZ, 700 + self.rate / 2, BANDS + 2) - 700
 
     @cached_property
-    def _transforms(self) -> tuple[np.ndarray, np.ndarray]:
-        # For windows this short, a matrix product is quicker than an FFT.
+    def _transforms(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Windowed cosines and sines for samples 1 to N/2 of a frame, and the mel filters."""
         size = round(WINDOW_SECONDS * self.rate)
-        turn, bins = 2 * np.pi * np.arange(size) / size, np.arange(2, size // 2 + 1)
-        steps = np.outer(np.arange(size), bins) % size
-        hann = 0.5 - 0.5 * np.cos(turn)
-        fourier = hann[:, None] * np.hstack([np.cos(turn)[steps], np.sin(turn)[steps]])
+        turn, half = 2 * np.pi * np.arange(size) / size, np.arange(1, size // 2 + 1)
+        bins = half[1:]
+        steps = np.outer(half, bins) % size
+        hann = 0.5 - 0.5 * np.cos(turn[half, None])
+        hann[2 * half == size] /= 2  # the middle sample is its own mirror image
         edges, hertz = self.band_edges, bins * self.rate / size
         triangles = np.stack([np.interp(hertz, edges[b : b + 3], (0, 1, 0)) for b in range(BANDS)])
         triangles *= 1 + EMPHASIS**2 - 2 * EMPHASIS * np.cos(turn[bins])
-        return fourier.astype(np.float32), np.vstack([triangles.T] * 2).astype(np.float32)
+        cosines, sines = (
+            (hann * wave(turn)[steps]).astype(np.float32) for wave in (np.cos, np.sin)
+        )
+        return cosines, sines, np.ascontiguousarray(triangles.T, np.float32)
 
     def spectra(self, recordings: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-        """Mel power spectra (T, BANDS) and lengths. Each recording has at least one frame."""
-        fourier, triangles = self._transforms
-        size, hop = len(fourier), round(HOP_SECONDS * self.rate)
+        """Mel power spectra (T, BANDS) and lengths. Each recording has at least one frame.
+
+        For frames this short, a matrix product is quicker than an FFT. Cosines are symmetric and
+        sines antisymmetric, so folding each frame at its middle halves that product.
+        """
+        cosines, sines, triangles = self._transforms
+        size, hop = round(WINDOW_SECONDS * self.rate), round(HOP_SECONDS * self.rate)
         recordings = [r if len(r) >= size else np.zeros(size, np.float32) for r in recordings]
         samples = np.array([len(recording) for recording in recordings])
         lengths = 1 + (samples - size) // hop
         starts = np.repeat(starts_of(samples), lengths) + hop * positions(lengths)
         joined = np.concatenate(recordings, dtype=np.float32)
         windows = np.lib.stride_tricks.sliding_window_view(joined, size)
+        heads, tails = windows[:, 1 : size // 2 + 1], windows[:, ::-1][:, : size // 2]
         spectra = np.empty((len(starts), BANDS), np.float32)
-        for at in range(0, len(starts), BLOCK):
-            parts = windows[starts[at : at + BLOCK]] @ fourier
-            np.matmul(np.square(parts, out=parts), triangles, out=spectra[at : at + BLOCK])
+        for part in (slice(at, at + BLOCK) for at in range(0, len(starts), BLOCK)):
+            head, tail = heads[starts[part]], tails[starts[part]]
+            real, imaginary = (head + tail) @ cosines, np.subtract(head, tail, out=head) @ sines
+            power = np.square(real, out=real)
+            power += np.square(imaginary, out=imaginary)
+            np.matmul(power, triangles, out=spectra[part])
         return spectra, lengths
 
     def features(self, frames: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,8 +6,9 @@ from asr.learn.network import Loss
 
 
 def log_softmax(outputs: np.ndarray) -> np.ndarray:
-    shifted = outputs - outputs.max(axis=1, keepdims=True)
-    shifted -= np.log(np.exp(np.maximum(shifted, -60)).sum(axis=1, keepdims=True))
+    # On short rows, `argmax` and `einsum` are several times quicker than `max` and `sum`.
+    shifted = outputs - outputs[np.arange(len(outputs)), outputs.argmax(axis=1), None]
+    shifted -= np.log(np.einsum("tn->t", np.exp(shifted.clip(-60, 0))))[:, None]
     return shifted
 
 

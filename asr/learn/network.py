@@ -22,18 +22,22 @@ Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]  # outputs -> value and 
 class Batch:
     lengths: np.ndarray
 
+    def __post_init__(self) -> None:
+        self._neighbours: dict[tuple[int, ...], tuple[np.ndarray, np.ndarray]] = {}
+
     @cached_property
     def places(self) -> np.ndarray:
         """How many rows of its sequence come before each row."""
         return positions(self.lengths)
 
-    @cached_property
-    def _rows_after(self) -> np.ndarray:
-        return np.repeat(self.lengths, self.lengths) - 1 - self.places
-
-    def rows_without(self, offset: int) -> np.ndarray:
-        """The rows whose neighbour at `offset` lies outside their sequence."""
-        return np.flatnonzero((self._rows_after if offset > 0 else self.places) < abs(offset))
+    def neighbours(self, *offsets: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's neighbours in turn, and which of that list lie outside their sequence."""
+        if offsets not in self._neighbours:
+            shifts, sizes = np.array(offsets)[:, None], np.repeat(self.lengths, self.lengths)
+            rows, places = np.arange(len(sizes)) + shifts, self.places + shifts
+            outside = (places < 0) | (places >= sizes)
+            self._neighbours[offsets] = rows.T.ravel(), np.flatnonzero(outside.T)
+        return self._neighbours[offsets]
 
 
 class Layer(Protocol):
@@ -75,8 +79,7 @@ class Fixed:
 
 class Relu(Fixed):
     def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
-        zeros = np.zeros(x.shape[1], x.dtype)  # numpy is slower against a single 0
-        return np.maximum(x, zeros), lambda g: (g * (x > 0), [])
+        return x.clip(0, np.inf), lambda g: (g * (x > 0), [])  # `maximum` is slower
 
 
 class Sigmoid(Fixed):
@@ -92,25 +95,20 @@ class Splice(Fixed):
     offsets: Sequence[int]
 
     def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
-        rows, width = x.shape
-        y = np.empty((rows, len(self.offsets), width), x.dtype)
-        taps = []
-        for tap, offset in enumerate(self.offsets):
-            count = max(rows - abs(offset), 0)
-            target, source = (slice(at, at + count) for at in (max(-offset, 0), max(offset, 0)))
-            outside = batch.rows_without(offset)
-            y[target, tap] = x[source]
-            y[outside, tap] = 0
-            taps.append((tap, target, source, outside))
+        rows, outside = batch.neighbours(*self.offsets)
+        y = x.take(rows, axis=0, mode="clip")
+        y[outside] = 0
 
         def backward(g: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
             g, total = g.reshape(y.shape), np.zeros_like(x)
-            for tap, target, source, outside in taps:
-                g[outside, tap] = 0
-                total[source] += g[target, tap]
+            g[outside] = 0
+            for tap, offset in enumerate(self.offsets):
+                count = max(len(x) - abs(offset), 0)
+                target, source = (slice(at, at + count) for at in (max(-offset, 0), max(offset, 0)))
+                total[source] += g[tap :: len(self.offsets)][target]
             return total, []
 
-        return y.reshape(rows, -1), backward
+        return y.reshape(len(x), -1), backward
 
 
 @dataclass

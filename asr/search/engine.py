@@ -26,7 +26,7 @@ Search = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, Steps]
 
 def relative(costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Costs above each frame's least, and that least. Small sums stay exact in 32 bits."""
-    least = costs.min(axis=1)
+    least = costs[np.arange(len(costs)), costs.argmin(axis=1)]  # quicker than `min` on short rows
     least[np.isinf(least)] = 0
     return np.ascontiguousarray(costs - least[:, None], np.float32), least
 

@@ -72,7 +72,7 @@ class Viterbi:
         self.emitting_groups = [g for g in groups if g.nodes.start < self.emitting]
         self.epsilon_groups = groups[len(self.emitting_groups) :]
         # For the way back: each node's first few arcs, which for most nodes are all.
-        self.unusual = (self.degrees > FEW_ARCS) | (self.degrees == 0) | (levels[order] > 0)
+        self.has_many, self.is_epsilon = self.degrees > FEW_ARCS, levels[order] > 0
         table = self._arcs_into(np.arange(len(order)), FEW_ARCS)
         self.few_sources, self.few_costs = self.sources[table], self.costs[table]
 
@@ -85,11 +85,10 @@ class Viterbi:
         """The best cost and path for the `lengths` rows of `costs` from each of `firsts` on."""
         totals, steps = np.empty(len(lengths)), []
         for batch in self._batches(lengths):
-            scores = self._forward(costs, firsts[batch], lengths[batch])
-            ends = scores[lengths[batch], :, np.arange(len(batch))] + self.finals
+            scores, ends = self._forward(costs, firsts[batch], lengths[batch])
             totals[batch] = ends.min(axis=1)
             found = np.flatnonzero(np.isfinite(totals[batch]))
-            owners, arcs = self._trace(scores, found, ends[found].argmin(axis=1), lengths[batch])
+            owners, arcs = self._trace(scores, found, ends[found].argmin(axis=1))
             steps.append(Steps(batch[owners], self.labels[arcs], self.words[arcs]))
         return totals, Steps.join(steps)
 
@@ -97,53 +96,63 @@ class Viterbi:
         """Utterances of like length, longest first."""
         waiting, nodes = np.argsort(-lengths, kind="stable"), len(self.finals)
         while len(waiting):
-            longest = lengths[waiting[0]]
-            room = min(STEP_SCORES, MOST_SCORES // (longest + 1)) // nodes
-            alike = np.count_nonzero(lengths[waiting] >= 0.7 * longest)
-            count = max(1, min(room, max(alike, STEP_SCORES // 2 // nodes)))
+            kept = nodes * np.cumsum(lengths[waiting[: STEP_SCORES // nodes]] + 1)
+            count = max(1, np.count_nonzero(kept <= MOST_SCORES))
             yield waiting[:count]
             waiting = waiting[count:]
 
-    def _forward(self, costs: np.ndarray, firsts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        rows = firsts + np.minimum(np.arange(lengths[0])[:, None], lengths - 1)
-        scores = np.empty((lengths[0] + 1, len(self.finals), len(lengths)), np.float32)
-        scores[0] = np.inf
-        scores[0, self.start] = 0
-        _relax(self.epsilon_groups, scores[0], scores[0])
-        for before, now, frame in zip(scores, scores[1:], rows, strict=False):
-            _relax(self.emitting_groups, before, now)
-            now[: self.emitting] += costs.take(frame, axis=0).T.take(self.columns, axis=0)
+    def _forward(
+        self, costs: np.ndarray, firsts: np.ndarray, lengths: np.ndarray
+    ) -> tuple[list[np.ndarray], np.ndarray]:
+        """The scores before each frame and after the last, and each utterance's costs of ending.
+
+        An utterance that has ended is dropped, so later scores have fewer columns.
+        """
+        nodes = len(self.finals)
+        widths = np.searchsorted(-lengths, -np.arange(lengths[0] + 2), "right").tolist()
+        scores, ends = [], np.empty((len(lengths), nodes), np.float32)
+        now = np.full((nodes, len(lengths)), np.inf, np.float32)
+        now[self.start] = 0
+        for frame, width in enumerate(widths[1:]):
             _relax(self.epsilon_groups, now, now)
-        return scores
+            scores.append(before := now)
+            if width < before.shape[1]:
+                ends[width : before.shape[1]] = before[:, width:].T
+                before = before[:, :width].copy()
+            now = np.empty((nodes, width), np.float32)
+            _relax(self.emitting_groups, before, now)
+            heard = costs.take(firsts[:width] + frame, axis=0)
+            now[: self.emitting] += heard.T.take(self.columns, axis=0)
+        return scores, ends + self.finals
 
     def _trace(
-        self, scores: np.ndarray, owners: np.ndarray, nodes: np.ndarray, lengths: np.ndarray
+        self, scores: list[np.ndarray], owners: np.ndarray, nodes: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Walks back, finding each best arc again: cheaper than noting them all on the way."""
-        _, size, width = scores.shape
-        flat, frames = scores.reshape(-1), lengths[owners] * size * width + owners
-        few_places, all_owners, all_arcs = self.few_sources * width, [owners[:0]], [owners[:0]]
-        while len(owners):
-            # Emitting nodes with few arcs step together, so first all others take their turns.
-            if len(moving := self.unusual.take(nodes).nonzero()[0]):
-                if not (going := nodes != self.start).all():
-                    owners, nodes, frames = owners[going], nodes[going], frames[going]
-                    continue
-                frames[moving] -= size * width * (nodes[moving] < self.emitting)
-                table = self._arcs_into(nodes[moving])
-                options = (
-                    flat.take(self.sources[table] * width + frames[moving]) + self.costs[table]
-                )
-            else:
-                frames -= size * width
-                options = flat.take(few_places.take(nodes, axis=1) + frames)
-                options += self.few_costs.take(nodes, axis=1)
-            chosen = moving if len(moving) else slice(None)
-            arcs = self.first_arcs.take(nodes[chosen]) + options.argmin(axis=0)
+        all_owners, all_arcs = [owners[:0]], [owners[:0]]
+
+        def step(source: np.ndarray, chosen: np.ndarray | slice) -> None:
             all_owners.append(owners[chosen])
-            all_arcs.append(arcs)
-            nodes[chosen] = self.sources.take(arcs)
+            all_arcs.append(self._best_arcs(source, all_owners[-1], nodes[chosen]))
+            nodes[chosen] = self.sources.take(all_arcs[-1])
+
+        counts = np.searchsorted(owners, [now.shape[1] for now in scores]).tolist()
+        for frame, count in reversed([*enumerate(counts)]):
+            while len(moving := self.is_epsilon.take(nodes[:count]).nonzero()[0]):
+                step(scores[frame], moving)
+            if frame:
+                step(scores[frame - 1], slice(count))
         return np.concatenate(all_owners[::-1]), np.concatenate(all_arcs[::-1])
+
+    def _best_arcs(self, scores: np.ndarray, owners: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+        """The cheapest arc into each node, for the utterance that is there."""
+        if np.count_nonzero(self.has_many.take(nodes)):
+            table = self._arcs_into(nodes)
+            sources, costs = self.sources.take(table), self.costs.take(table)
+        else:
+            sources, costs = self.few_sources.take(nodes, 1), self.few_costs.take(nodes, 1)
+        costs += scores.take(sources * scores.shape[1] + owners)
+        return self.first_arcs.take(nodes) + costs.argmin(axis=0)
 
     def _arcs_into(self, nodes: np.ndarray, most: int = 0) -> np.ndarray:
         degrees = self.degrees[nodes]
