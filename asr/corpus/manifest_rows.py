@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from asr.corpus.times import TimeColumn, parse_channel, parse_span, time_columns
+from asr.corpus.times import parse_channel, parse_span, time_columns
 from asr.corpus.utterance import Report, Utterance
 from asr.errors import InputError
 from asr.formats.table import Row, heading
