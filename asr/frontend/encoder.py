@@ -1,5 +1,6 @@
 """The front end that is a pretrained network: Whisper's encoder, run by onnxruntime."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -100,6 +101,8 @@ class EncoderFrontEnd:
 
     @cached_property
     def _session(self) -> Any:
+        # By default, onnxruntime keeps an id for the machine and reports its use to Microsoft.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
         options = onnxruntime.SessionOptions()

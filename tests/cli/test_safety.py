@@ -113,6 +113,16 @@ def test_decoding_needs_no_heavy_library(spawn, line):
     assert ("THREE" in output, errors) == (True, "")
 
 
+def test_onnxruntime_keeps_no_record_of_its_use(spawn, monkeypatch, tmp_path):
+    """Its telemetry would begin with an id and a queue of events in the user's cache."""
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    (home := tmp_path / "home").mkdir()
+    for name in ("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(home))
+    assert "THREE" in spawn("decode samples/three.wav").communicate()[0]
+    assert not contents(home)
+
+
 def test_help_needs_no_numpy(spawn):
     assert "decode" in spawn("--help", WITHOUT.format("numpy")).communicate()[0]
 
