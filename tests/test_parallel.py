@@ -1,7 +1,6 @@
 """Local workers: how many there are, and that any way of starting them gives the same result."""
 
 import os
-import re
 import sys
 from pathlib import Path
 
@@ -29,12 +28,10 @@ def spawned(spawn, line, prelude=""):
     "line",
     ["decode samples --format json", "decode -m commands.model commands-test --nbest 2"],
 )
-def test_spawned_workers_decode_alike(cli, spawn, line):
-    outputs = spawned(spawn, line), cli(f"{line} -j 1").stdout
-    there, here = (re.split(r"(\d+\.\d+)", output) for output in outputs)
-    assert there[::2] == here[::2] != [""]
-    # Sums over batches of other sizes can round to another last digit.
-    assert [*map(float, there[1::2])] == pytest.approx([*map(float, here[1::2])], abs=0.0015)
+def test_spawned_workers_decode_alike(cli, spawn, monkeypatch, line):
+    # The same shards, since sums over batches of other sizes can round to another last digit.
+    monkeypatch.setattr("asr.recognizer.shards_of", lambda items: parallel.shards_of(items, 2, 2))
+    assert spawned(spawn, line) == cli(f"{line} -j 1").stdout != ""
 
 
 def test_spawned_workers_align_alike(cli, spawn):

@@ -120,8 +120,9 @@ def test_pauses_in_amr_keep_their_length(tmp_path):
     (tmp_path / "a.amr").write_bytes(b"#!AMR\n" + speech * 25 + no_data * 50 + speech * 25)
     samples, rate = read_audio(tmp_path / "a.amr")
     assert (rate, len(samples)) == (8000, 16000)
-    # Some versions of FFmpeg let the speech fade into the pause.
-    assert abs(samples[8000:12000]).max() < 1e-4 < 1e-2 < abs(samples[12000:]).max()
+    peaks = abs(samples).reshape(-1, 160).max(axis=1)
+    assert peaks[:25].min() > 1e-2 and peaks[75:].min() > 1e-2
+    assert peaks[36:75].max() < 1e-4  # from PyAV 19 on, speech takes 0.2 s to fade into a pause
 
 
 @pytest.mark.parametrize(
