@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from asr.corpus.folder import UNTRANSCRIBED, read_recording, transcript_beside
+from asr.corpus.beside import transcript_beside
+from asr.corpus.folder import UNTRANSCRIBED, read_recording
 from asr.corpus.utterance import TranscriptError, Utterance
 from asr.errors import AsrError, InputError
 from asr.formats.audio_names import is_audio

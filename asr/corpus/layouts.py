@@ -5,10 +5,8 @@ import re
 from typing import NoReturn
 
 from asr.corpus.folder import folder_layout
-from asr.corpus.kaldi import kaldi_layout
 from asr.corpus.ljspeech import is_ljspeech, ljspeech_layout
 from asr.corpus.manifest import is_manifest, manifest_layout
-from asr.corpus.sphinx import sphinx_layout
 from asr.corpus.utterance import Layout, Report, Utterance
 from asr.errors import InputError
 from asr.formats.audio_names import is_audio
@@ -55,8 +53,12 @@ def find_layout(path: StrPath) -> Layout:
         listing = _listing_in(path)
         return find_layout(listing) if listing else folder_layout(path)
     if path.lower().endswith("wav.scp"):
+        from asr.corpus.kaldi import kaldi_layout
+
         return kaldi_layout(path)
     if path.lower().endswith(".fileids"):
+        from asr.corpus.sphinx import sphinx_layout
+
         return sphinx_layout(path)
     if is_audio(path) and os.path.exists(path):
         raise InputError(path, "is one recording; name its folder or a manifest")

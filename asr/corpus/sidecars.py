@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import combinations
 
-from asr.corpus.utterance import Utterance
+from asr.corpus.beside import CHAPTER_SUFFIX
+from asr.corpus.utterance import Report, TranscriptError, Utterance
+from asr.corpus.walk import File
 from asr.errors import InputError
+from asr.formats.htk_labels import label_words
 from asr.formats.label_track import Interval, parse_label_track
 from asr.formats.table import heading
 from asr.formats.text import numbered_lines, read_text
 from asr.formats.textgrid import Tier, parse_textgrid
-from asr.formats.transcripts import label_words
 from asr.formats.words import split_words
-
-SUFFIXES = (".txt", ".lab", ".normalized.txt", ".TextGrid", ".wrd")  # best first
-CHAPTER_SUFFIX = ".trans.txt"
 
 _PAUSES = {(), ("SIL",), ("SP",), ("PAU",), ("H#",), ("<EPS>",)}
 _WORD_TIER = re.compile(r"(?:(.+) - )?(?:words?|ort|ort-mau|mots?)", re.IGNORECASE)
@@ -26,7 +26,29 @@ _OTHER_TIER = re.compile(
 )
 
 
-def read_sidecar(whole: Utterance, path: str) -> list[Utterance]:
+def with_transcripts(
+    recordings: list[File], transcripts: dict[str, str], report: Report
+) -> Iterator[Utterance]:
+    """`transcripts` has the transcript file for a recording's path."""
+    read_chapter = cache(_read_chapter)
+    for folders, name, path in recordings:
+        whole = Utterance(path, path, None, "/".join(folders) or None)
+        try:
+            if (transcript := transcripts.get(path)) is None:
+                yield whole
+            elif transcript.endswith(CHAPTER_SUFFIX):
+                stem = name.rpartition(".")[0]  # speaker-chapter-number
+                speaker = stem.partition("-")[0] if "-" in stem else whole.speaker
+                yield replace(whole, words=read_chapter(transcript).get(stem), speaker=speaker)
+            else:
+                yield from _read_sidecar(whole, transcript)
+        except InputError as error:
+            problem = TranscriptError(error.path, error.cause, error.line)
+            report(problem)
+            yield replace(whole, problem=problem)
+
+
+def _read_sidecar(whole: Utterance, path: str) -> list[Utterance]:
     """The recording with its words or, if they have times, its segments."""
     text = read_text(path)
     if not text.strip():
@@ -46,7 +68,7 @@ def read_sidecar(whole: Utterance, path: str) -> list[Utterance]:
     ]
 
 
-def read_chapter(path: str) -> dict[str, tuple[str, ...]]:
+def _read_chapter(path: str) -> dict[str, tuple[str, ...]]:
     """LibriSpeech's words for each recording in one folder, by the recording's stem."""
     words: dict[str, tuple[str, ...]] = {}
     for number, line in numbered_lines(path):

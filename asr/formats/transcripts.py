@@ -20,7 +20,6 @@ from asr.formats.text import StrPath, read_text
 from asr.formats.trn import HYPSEG_LINE, parse_hypseg, parse_trn, split_trn
 from asr.formats.words import split_words
 
-__all__ = ["label_words", "read_transcripts", "split_words", "transcript_entries"]
 
 # `lines` may be ids and words, or only sentences. `ids` is any other format that has no times.
 Form = Literal["stm", "ctm", "mlf", "labels", "ids", "lines"]

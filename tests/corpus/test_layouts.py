@@ -94,6 +94,8 @@ def test_a_link_to_itself_is_named_and_left_out(caplog):
         ("p225/a p226/a", {}, "look like ids"),
         ("121123/a", {}, "look like ids"),
         ("ann/yes_1 ann/no_1 bo/yes_1 bo/no_1", {}, "in the files' names"),
+        ("ann/1 ann/2 bo/1 bo/2", {}, "(ann, bo) could be speakers"),
+        ("José/1 MariaLopez/1 PETER_2/1 yweweler/1", {}, "could be speakers"),
         ("ann/a bo/b", {"d/list.txt": "ann/a.wav left\nbo/b.wav right"}, "list.txt: looks like"),
         ("ann/a bo/b", {"d/x.csv": "name,said\na,left\nb,right"}, "x.csv: looks like"),
         ("ann/a bo/b", {"d/txt/ann/a.txt": "left"}, "a.txt: looks like"),

@@ -5,7 +5,8 @@ import random
 import pytest
 
 from asr.errors import InputError
-from asr.formats.transcripts import label_words, read_transcripts
+from asr.formats.htk_labels import label_words
+from asr.formats.transcripts import read_transcripts
 
 WRITERS = {
     "tab": lambda name, words: f"{name}\t{' '.join(words)}",
