@@ -21,9 +21,10 @@ from asr.models.model import Model
 from asr.models.vocabulary import Vocabulary
 from asr.parallel import Workers, shards_of
 from asr.pipeline.decoder import Decoder
+from asr.pipeline.endpointing import Endpointing
 from asr.pipeline.options import DecodeOptions
 from asr.pipeline.results import Result
-from asr.pipeline.stream import Endpointing, Stream
+from asr.pipeline.stream import Stream
 from asr.pipeline.transcriber import Transcriber
 from asr.progress import progress
 

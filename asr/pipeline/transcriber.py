@@ -20,10 +20,11 @@ from asr.frontend.activity import MARGIN_SECONDS, speech_spans, within
 from asr.frontend.audio import TooLong, audio_info
 from asr.models.model import Model
 from asr.pipeline.decoder import Decoder
+from asr.pipeline.endpointing import LONGEST_SECONDS, Endpointing
+from asr.pipeline.long_recordings import RecordingStream
 from asr.pipeline.options import DecodeOptions
 from asr.pipeline.results import Result
 from asr.pipeline.scoring import check_rate, read_input
-from asr.pipeline.stream import LONGEST_SECONDS, Endpointing, Stream
 
 BLOCK_SECONDS = 30  # a longer file is read in blocks
 BATCH_SECONDS, BATCH_COSTS = 240, 5_000_000
@@ -36,7 +37,7 @@ class _Speech(NamedTuple):
 
     content: np.ndarray
     spans: np.ndarray | None = None  # where its parts lie in the recording, if it was cut
-    blocks: Blocks | None = None  # the whole recording, if it may hold several utterances
+    blocks: Blocks | None = None  # the whole recording, if it was cut
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,33 +96,38 @@ class Transcriber:
             if self.options.nbest or self.options.lattices:
                 cause = f"n-best lists and lattices need at most {LONGEST_SECONDS} s of speech"
                 raise AsrError(f"{name}: {cause}")
-            return self._as_stream(name, blocks, Endpointing())
+            return Result.of_utterances(name, self._utterances(blocks, Endpointing()))
         if not len(spans):
             if self.options.reject:
                 return Result(name, "rejected")
             spans = np.array([[0, LONGEST_SECONDS * rate]])  # a choice is forced all the same
-        pauses = (spans[1:, 0] - spans[:-1, 1]) / rate + 2 * MARGIN_SECONDS
-        several = (pauses > Endpointing.wait).any()
-        return _Speech(
-            np.concatenate([*within(spans, blocks())]), spans, blocks if several else None
-        )
+        return _Speech(np.concatenate([*within(spans, blocks())]), spans, blocks)
 
     def _decode(self, ids: Sequence[str], batch: Sequence[_Speech]) -> list[Result]:
         scored = self.decoder.score(self.model, [speech.content for speech in batch])
         results = self.decoder.results(ids, scored, self.options)
         for at, (result, (_, spans, blocks)) in enumerate(zip(results, batch, strict=True)):
-            if spans is not None:
+            if spans is not None and blocks:
                 results[at] = result.retimed(_clock(spans / self.model.rate))
-            if blocks and result.status == "rejected":
-                # Only the long pauses count, or a sentence with a word too many would pass.
-                apart = self._as_stream(result.id, blocks, Endpointing(pause=Endpointing.wait))
-                results[at] = apart if apart.status == "ok" else result
+                if result.status == "rejected" and len(spans) > 1:
+                    apart = Result.of_utterances(result.id, self._apart(spans, blocks))
+                    results[at] = apart if apart.status == "ok" else result
         return results
 
-    def _as_stream(self, name: str, blocks: Blocks, endpointing: Endpointing) -> Result:
-        stream = Stream(self.model, self.decoder, self.model.rate, self.options, endpointing)
-        parts = [result for block in blocks() for result in stream.feed(block)]
-        return Result.of_utterances(name, parts + stream.finish())
+    def _apart(self, spans: np.ndarray, blocks: Blocks) -> list[Result]:
+        """The utterances of a recording that is not one sentence."""
+        parts = self._utterances(blocks, Endpointing())
+        if len(parts) > 1 and all(part.status == "ok" for part in parts):
+            return parts
+        # Only the long pauses count now, or a sentence with a word too many would pass.
+        longest = (spans[1:, 0] - spans[:-1, 1]).max() / self.model.rate + 2 * MARGIN_SECONDS
+        wait = Endpointing.wait
+        return self._utterances(blocks, Endpointing(pause=wait)) if longest > wait else []
+
+    def _utterances(self, blocks: Blocks, endpointing: Endpointing) -> list[Result]:
+        model = self.model
+        stream = RecordingStream(model, self.decoder, model.rate, self.options, endpointing)
+        return stream.utterances(blocks())
 
     def _share_of_batch(self, read: np.ndarray) -> float:
         step = self.model.front_end.frame_seconds

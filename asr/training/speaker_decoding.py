@@ -8,10 +8,10 @@ from asr.corpus.inputs import ArcFile, Frames, Input, Unreadable
 from asr.errors import AsrError
 from asr.frontend.audio import TooLong
 from asr.models.vocabulary import Vocabulary
+from asr.pipeline.endpointing import LONGEST_SECONDS
 from asr.pipeline.options import DecodeOptions
 from asr.pipeline.results import Result
 from asr.pipeline.scoring import read_input
-from asr.pipeline.stream import LONGEST_SECONDS
 from asr.pipeline.transcriber import Transcriber
 from asr.training.adaptation import adapt_model
 from asr.training.recordings import Recording, audio_front_end

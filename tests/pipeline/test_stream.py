@@ -2,6 +2,7 @@
 
 import json
 import tracemalloc
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 import soundfile
 
 import asr
+from asr.frontend import activity
 
 RATE, SAMPLES = 16_000, Path(__file__).parents[2] / "data/samples"
 NAMES = ["seven", "four-one-five", "three", "nine-two-six-zero-eight"]
@@ -40,6 +42,29 @@ def talk():
     return spoken(NAMES, 1.0)
 
 
+@pytest.fixture(scope="module")
+def tight(recognizer):
+    """Each sample from its first word to its last."""
+    clips = {name: spoken([name], 0) for name in NAMES}
+    words = {name: recognizer.decode(clip, RATE).words for name, clip in clips.items()}
+    return {
+        name: clips[name][round(RATE * own[0].start) : round(RATE * own[-1].end)]
+        for name, own in words.items()
+    }
+
+
+@pytest.fixture
+def fooled_detector(monkeypatch):
+    """As in a clatter of dishes, it takes everything for speech."""
+    monkeypatch.setattr(activity, "SPEECH_FROM", -1)
+    monkeypatch.setattr(activity, "SPEECH_UNTIL", -1)
+
+
+def with_rule(recognizer, folder, rule):
+    (folder / "g").write_text(f"#JSGF V1.0; grammar g; public <s> = {rule};")
+    return recognizer.with_grammar(folder / "g")
+
+
 def test_chunk_size_never_changes_the_result(recognizer, talk):
     whole = listen(recognizer, talk, len(talk))
     assert [(result.id, result.text) for result in whole] == list(zip("0123", TEXTS, strict=True))
@@ -63,6 +88,25 @@ def test_results_come_soon_after_the_speech_ends(recognizer, talk):
     assert len(delays) == 4
     assert max(delays) <= 0.6
     assert {None, "FOUR", "NINE TWO"} <= guesses
+
+
+@pytest.mark.parametrize("reject", [True, False])
+def test_noise_that_passes_for_speech_delays_nothing(recognizer, fooled_detector, reject):
+    stream, sound, texts = recognizer.stream(RATE, reject=reject), spoken(NAMES, 3.0), []
+    for at in range(0, len(sound), 160):
+        for result in stream.feed(sound[at : at + 160]):
+            texts.append(result.text)
+            assert (at + 160) / RATE - result.words[-1].end <= 0.5
+    assert texts + stream.finish() == TEXTS
+
+
+@pytest.mark.parametrize("lead", [0.5, 0.74, 0.98])
+def test_a_complete_sentence_may_go_on(recognizer, tight, tmp_path, lead):
+    """The S of SEVEN sounds like noise until its vowel comes."""
+    own = with_rule(recognizer, tmp_path, "four one five [seven [three]]")
+    parts = [hiss(lead), tight[NAMES[1]], hiss(0.3), tight["seven"], hiss(0.3), tight["three"]]
+    results = listen(own, np.concatenate([*parts, hiss(1)]), 800)
+    assert [result.text for result in results] == ["FOUR ONE FIVE SEVEN THREE"]
 
 
 def test_finishing_ends_the_utterance_under_way(recognizer):
@@ -178,6 +222,36 @@ def test_a_long_file_gives_timed_words_in_memory_that_does_not_grow(recognizer, 
 def test_long_speech_without_pauses(recognizer):
     result = recognizer.decode(spoken(["four-one-five"] * 24, 0), RATE)
     assert result.text == " ".join(["FOUR ONE FIVE"] * 24)
+
+
+@pytest.mark.parametrize("first", [0, 2])
+def test_speech_that_never_pauses_is_cut_between_words(recognizer, tight, first):
+    order = [*range(first, 4), *[0, 1, 2, 3] * 9]
+    result = recognizer.decode(np.concatenate([tight[NAMES[n]] for n in order]), RATE, reject=False)
+    assert result.text == " ".join(TEXTS[n] for n in order)
+    assert len(result.utterances) > 1
+    assert all(a.end <= b.start for a, b in pairwise(result.words))
+
+
+@pytest.mark.parametrize("rule", ["(four one five)+", "four one five " * 36])
+def test_only_whole_sentences_are_cut_off(recognizer, tight, tmp_path, rule):
+    sound = np.tile(tight["four-one-five"], 36)
+    assert len(sound) > 32 * RATE
+    result = with_rule(recognizer, tmp_path, rule).decode(sound, RATE)
+    assert result.text == " ".join(["FOUR ONE FIVE"] * 36)
+
+
+@pytest.mark.parametrize("repeats", [1, 2, 14])
+def test_a_recording_of_any_length_keeps_what_follows_a_pause(recognizer, tight, tmp_path, repeats):
+    own = with_rule(recognizer, tmp_path, "four one five [seven]")
+    sentence = np.concatenate([hiss(1.2), tight["four-one-five"], hiss(0.7), tight["seven"]])
+    result = own.decode(np.append(np.tile(sentence, repeats), hiss(1)), RATE)
+    assert result.text == " ".join(["FOUR ONE FIVE SEVEN"] * repeats)
+
+
+def test_a_word_too_many_after_a_pause_is_still_rejected(recognizer, tmp_path):
+    own = with_rule(recognizer, tmp_path, "four one five")
+    assert own.decode(spoken(["four-one-five", "seven"], 1.0), RATE).status == "rejected"
 
 
 def test_listening_to_standard_input(cli, talk):
