@@ -34,9 +34,11 @@ def mono_samples(samples: ArrayLike, source: str) -> np.ndarray:
 
 def to_float(samples: np.ndarray) -> np.ndarray:
     """As float32, with the range of an integer type brought to [-1, 1]."""
+    if samples.dtype == np.float32:
+        return samples
     if samples.dtype.kind == "f":
         with np.errstate(over="ignore", invalid="ignore"):  # callers look for what is not finite
-            return samples.astype(np.float32, copy=False)
+            return samples.astype(np.float32)
     bits, is_signed = 8 * samples.itemsize, samples.dtype.kind == "i"
     if bits == 64 and is_signed:
         # Lists and arithmetic give this type to narrower samples, so the values must tell their

@@ -30,7 +30,7 @@ class Scored:
 
 def check_rate(model: Model, rate: float, source: str) -> None:
     """A scorer that has never missed the high band gives nonsense without it."""
-    if not isinstance(rate, int | float | np.number) or not rate <= HIGHEST_RATE:
+    if not isinstance(rate, (int, float, np.number)) or not rate <= HIGHEST_RATE:
         raise InputError(
             source, f"a sample rate is a number of at most {HIGHEST_RATE}, not {rate!r}"
         )

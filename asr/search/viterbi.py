@@ -164,7 +164,10 @@ def _relax(groups: list[Group], source: np.ndarray, target: np.ndarray) -> None:
     for nodes, sources, costs in groups:
         options = source.take(sources, axis=0)
         options += costs
-        np.minimum.reduce(options, axis=0, out=target[nodes])
+        if len(options) == 2:  # as for most nodes; `reduce` would copy the first row
+            np.minimum(options[0], options[1], out=target[nodes])
+        else:
+            np.minimum.reduce(options, axis=0, out=target[nodes])
 
 
 def _one_label_a_node(graph: Graph) -> tuple[list[np.ndarray], np.ndarray]:

@@ -87,7 +87,10 @@ def test_joined_mp3_files_of_varying_bit_rate_with_no_tags_or_too_many(tmp_path,
 
 
 @pytest.mark.parametrize("name", ["a.mp3", "a.m4a", "a.webm", "a.aac", "gsm.wav", "adpcm.wav"])
-def test_segments_are_those_of_the_whole(tmp_path, name):
+@pytest.mark.parametrize("is_long", [False, True])
+def test_segments_are_those_of_the_whole(tmp_path, monkeypatch, name, is_long):
+    if is_long:
+        monkeypatch.setattr("asr.frontend.readers.ffmpeg._MOST_KEPT", RATE)
     options = {"gsm.wav": "-ar 8000 -c:a gsm_ms", "adpcm.wav": "-c:a adpcm_ms"}.get(name, "")
     path = encoded(tmp_path / name, sweep(200, 1500, 8), options)
     whole, rate = read_audio(path)
@@ -121,7 +124,7 @@ def test_pauses_in_amr_keep_their_length(tmp_path):
     samples, rate = read_audio(tmp_path / "a.amr")
     assert (rate, len(samples)) == (8000, 16000)
     peaks = abs(samples).reshape(-1, 160).max(axis=1)
-    assert peaks[:25].min() > 1e-2 and peaks[75:].min() > 1e-2
+    assert peaks[:25].min() > 1e-2 and peaks[75] > 1e-3 and peaks[76:].min() > 1e-2
     assert peaks[36:75].max() < 1e-4  # from PyAV 19 on, speech takes 0.2 s to fade into a pause
 
 

@@ -1,6 +1,7 @@
 """MP3, m4a, WebM, AMR, SPHERE, joined files and the rest, through FFmpeg's libraries (PyAV).
 
-Their headers often give no length or a wrong one, so a file is decoded once to count its frames.
+Their headers often give no length or a wrong one, so a file is decoded to count its frames.
+A short one is then kept, and a long one is decoded again as it is read.
 """
 
 import io
@@ -22,6 +23,7 @@ from asr.frontend.samples import check_rate_range, to_float
 
 SEEK_STEP = 1.0  # seconds between the places at which reading can begin
 _REMEMBERED_SIZE = 1 << 16  # bytes; smaller files are quick to count again
+_MOST_KEPT = 1 << 22  # samples, over all channels
 
 
 class SeekPoint(NamedTuple):
@@ -41,6 +43,7 @@ class FfmpegReader:
     def __init__(self, path: StrPath, file: io.FileIO, parts: list[range]) -> None:
         self._path, self._file, self._parts = path, file, parts
         self._output: tuple[int, Any] | None = None  # the rate and layout that the file begins with
+        self._kept: list[Any] = []  # all of the decoded frames, or none
         is_small = parts[-1].stop < _REMEMBERED_SIZE
         index = self._count() if is_small else remembered(file, "index", self._count)
         self._output, self._points = (index.rate, index.layout), index.points
@@ -74,20 +77,28 @@ class FfmpegReader:
                 if place and total - points[-1].frame >= SEEK_STEP * frame.sample_rate:
                     points.append(SeekPoint(total, part, place))
                 total += frame.samples
+                self._kept.append(frame)
+                if total * frame.layout.nb_channels > _MOST_KEPT:
+                    self._kept.clear()
         if self._output is None:
             raise InputError(self._path, "the recording is empty; record it again")
         return Index(*self._output, total, points)
 
     def _samples_from(self, first: int) -> Generator[np.ndarray, None, None]:
-        number = bisect_right(self._points, first, key=lambda point: point.frame) - 1
-        position, part, place = self._points[number]
+        number = 0 if self._kept else bisect_right(self._points, first, key=lambda p: p.frame) - 1
+        position = self._points[number].frame
+        for frame in self._kept or self._frames_from(number):
+            if position + frame.samples > first:
+                yield _as_array(frame)[max(first - position, 0) :]
+            position += frame.samples
+
+    def _frames_from(self, point: int) -> Iterator[Any]:
+        _, part, place = self._points[point]
         # A decoder needs some earlier packets to settle.
-        lead_in = self._points[number - 1].place if place else None
+        lead_in = self._points[point - 1].place if place else None
         for each in range(part, len(self._parts)):
             for _, frame in self._decode(each, *((place, lead_in) if each == part else ())):
-                if position + frame.samples > first:
-                    yield _as_array(frame)[max(first - position, 0) :]
-                position += frame.samples
+                yield frame
 
     def _decode(
         self, part: int, start: Place | None = None, lead_in: Place | None = None
