@@ -114,7 +114,7 @@ class SpectralFrontEnd:
         if self.stack == 1:
             return features, lengths
         rows, stacked_lengths = stacked_rows(lengths, self.stack)
-        return features[rows].reshape(len(rows), -1), stacked_lengths
+        return features.take(rows, axis=0).reshape(len(rows), -1), stacked_lengths
 
 
 def stacked_rows(lengths: np.ndarray, stack: int) -> tuple[np.ndarray, np.ndarray]:

@@ -119,7 +119,8 @@ class Patches(Fixed):
     run: int = 1  # the columns come in aligned runs of this many, which are quicker to copy
 
     def forward(self, x: np.ndarray, batch: Batch) -> tuple[np.ndarray, Backward]:
-        runs = x.view(f"V{self.run * x.itemsize}").take(self.columns[:, :: self.run] // self.run, 1)
+        places = self.columns[:, :: self.run] // self.run
+        runs = x.view(f"V{self.run * x.itemsize}").take(places, 1, mode="wrap")  # the quickest mode
         patches = runs.view(x.dtype).reshape(-1, self.columns.shape[1])
         return patches, lambda g: (np.zeros_like(x), [])
 
