@@ -37,7 +37,8 @@ class HistorySearch:
         self.graph, self.budget, self.room = graph, budget, 0
         self.sources, self.targets = graph.sources.astype(np.intp), graph.targets.astype(np.intp)
         self.state_bits = len(graph.finals).bit_length()
-        self.after_epsilon, self.present = np.zeros((2, len(graph.finals)), bool)
+        self.runs = np.full(len(graph.finals), -1)  # which run of the tokens is in each state
+        self.after_epsilon = np.zeros(len(graph.finals), bool)
         self.after_epsilon[graph.targets[graph.labels == 0]] = True
         self.beam = beam  # narrows when room is short; no path within it has been dropped
         self.words, self.next_traces, self.recorded = [graph.words[:0]], [graph.words[:0]], 0
@@ -78,18 +79,16 @@ class HistorySearch:
 
     def _follow(self, tokens: _Tokens, layer: Layer) -> _Tokens:
         """Takes tokens, which are sorted by state, back along the arcs into their states."""
-        targets = self.targets[layer.arcs]
-        self.present[tokens.states] = True
-        useful = (self.present[targets] & (layer.slacks <= self.beam)).nonzero()[0]
-        self.present[tokens.states] = False
-        arcs, slacks, targets = layer.arcs[useful], layer.slacks[useful], targets[useful]
-        firsts = tokens.states.searchsorted(targets)
-        counts = tokens.states.searchsorted(targets, "right") - firsts
+        bounds = _run_bounds(tokens.states)
+        starts = bounds[:-1]
+        self.runs[states := tokens.states[starts]] = np.arange(len(starts))
+        runs = self.runs[self.targets[layer.arcs]]
+        self.runs[states] = -1
+        useful = ((runs >= 0) & (layer.slacks <= self.beam)).nonzero()[0]
+        arcs, slacks, runs = layer.arcs[useful], layer.slacks[useful], runs[useful]
+        firsts, counts = starts[runs], (bounds[1:] - starts)[runs]
         if counts.sum() > WIDEST * self.room:
-            starts = np.unique(tokens.states, return_index=True)[1]
-            through = (
-                np.minimum.reduceat(tokens.costs, starts)[starts.searchsorted(firsts)] + slacks
-            )
+            through = np.minimum.reduceat(tokens.costs, starts)[runs] + slacks
             order = through.argsort()
             dropped = order[counts[order].cumsum() > WIDEST * self.room]
             self.beam, counts[dropped] = min(self.beam, through[dropped[0]]), 0
@@ -120,8 +119,13 @@ class HistorySearch:
         bits = self.state_bits
         keys = tokens.states.view(np.uint64) << 64 - bits | tokens.hashes >> bits
         order = keys.argsort()
-        keys, first = keys[order], np.ones(len(keys), bool)
-        np.not_equal(keys[1:], keys[:-1], out=first[1:])
-        chosen = order[firsts := first.nonzero()[0]]
+        chosen = order[firsts := _run_bounds(keys[order])[:-1]]
         costs = np.minimum.reduceat(tokens.costs[order], firsts)
         return _Tokens(tokens.states[chosen], tokens.hashes[chosen], tokens.traces[chosen], costs)
+
+
+def _run_bounds(values: np.ndarray) -> np.ndarray:
+    """Where each run of equal values begins, and where the last ends."""
+    changes = np.ones(len(values) + 1, bool)
+    np.not_equal(values[1:], values[:-1], out=changes[1:-1])
+    return changes.nonzero()[0]

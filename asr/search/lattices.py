@@ -10,8 +10,8 @@ from asr.search.histories import HistorySearch, Sentence
 from asr.search.trellis import forward
 
 MOST_SENTENCES, MOST_FRAMES = 1_000, 20_000
-MOST_ARCS, MOST_TRELLIS_ARCS = 20_000, 10_000_000  # in one frame, and in all
-MOST_TOKENS, MOST_PASSES = 10_000_000, 6  # of the search for histories, in all
+MOST_ARCS, MOST_TRELLIS_ARCS = 20_000, 6_000_000  # in one frame, and in all
+MOST_TOKENS, MOST_PASSES = 5_000_000, 5  # of the search for histories, in all
 LATTICE_SENTENCES = 10  # unless a number is asked for
 
 
@@ -38,9 +38,8 @@ def n_best(graph: Graph, costs: np.ndarray, count: int) -> list[Sentence]:
     while True:
         search = HistorySearch(graph, budget, beam)
         found = max(search.sentences(trellis, count), found, key=len)
-        left -= max(budget - search.budget, MOST_TOKENS // MOST_PASSES)
-        out_of_room = search.beam < beam and left < budget
-        if len(found) == count or search.beam == math.inf or out_of_room or left < frames:
+        left -= (spent := max(budget - search.budget, MOST_TOKENS // MOST_PASSES))
+        if len(found) == count or search.beam == math.inf or left < spent:  # more would cost more
             return [(words, cost + float(trellis.ends.min())) for words, cost in found]
         beam = _beam_for(count, found, search.beam)
         budget = left if beam < math.inf else min(4 * budget, left)

@@ -1,4 +1,5 @@
 import itertools
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -68,6 +69,32 @@ def test_ties_and_a_small_budget_give_a_shorter_list_that_is_still_right(monkeyp
     assert len(whole) == 1000 > len(short) > 1
     assert dict(short) == pytest.approx(dict(whole[: len(short)]))
     assert n_best(word_loop(50), np.zeros((100, 50), np.float32), 1000)[0][1] == 1
+
+
+def test_a_long_list_from_many_phrases_that_all_fit_badly_takes_bounded_work(monkeypatch):
+    rng, arcs, kept = np.random.default_rng(8), [], []
+    for phrase, labels in enumerate(rng.integers(1, 41, (2000, 10)).tolist()):
+        for at, label in enumerate(labels):
+            state = 10 * phrase + at + 1
+            arcs.append(
+                (state - 1, state, label, 0, 0.0) if at else (0, state, label, phrase + 1, 0.0)
+            )
+            arcs.append((state, state, label, 0, 0.0))
+    graph = Graph.of_arcs(arcs, dict.fromkeys(range(10, 20_001, 10), 0.0))
+    follow = histories.HistorySearch._follow_epsilons
+
+    def counted(*arguments):
+        kept.append(len((tokens := follow(*arguments)).costs))
+        return tokens
+
+    monkeypatch.setattr(histories.HistorySearch, "_follow_epsilons", counted)
+    tracemalloc.start()
+    found = n_best(graph, rng.uniform(0, 9, (1250, 40)).astype(np.float32), 1000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(found) > 100
+    assert sum(kept) <= 5_000_000
+    assert peak < 70e6
 
 
 @pytest.mark.parametrize(("frames", "count"), [(5, -1), (5, 1001), (5, 2.5), (20_001, 2)])
