@@ -19,7 +19,7 @@ from asr.formats.text import StrPath
 from asr.models.file import load_model, save_model
 from asr.models.model import Model
 from asr.models.vocabulary import Vocabulary
-from asr.parallel import Workers, shards_of
+from asr.parallel import Workers
 from asr.pipeline.decoder import Decoder
 from asr.pipeline.endpointing import Endpointing
 from asr.pipeline.options import DecodeOptions
@@ -106,10 +106,8 @@ class Recognizer:
         nbest: int = 0,
     ) -> Result:
         """One file, or an array of samples with their `rate`. Bad input raises `AsrError`."""
-        items = gather([self._as_source(source, rate)])
-        if len(items) != 1:
-            raise AsrError(f"{source} holds {len(items)} utterances; use decode_all")
-        [result] = self._transcriber(DecodeOptions(reject, threshold, nbest))(items)
+        item = self._one_input(source, rate, "use decode_all")
+        [result] = self._transcriber(DecodeOptions(reject, threshold, nbest))([item])
         if result.status == "error":
             raise AsrError(result.reason)
         return result
@@ -135,11 +133,8 @@ class Recognizer:
         """As `decode_all`, but each as soon as it is ready."""
         if adapt:
             yield from self._adapted_results(items, options, workers)
-            return
-        shards = shards_of(items)
-        done = workers.map(self._transcriber(options), shards)
-        for results in progress(done, "Decoding", len(shards)):
-            yield from results
+        else:
+            yield from workers.results(self._transcriber(options), items, "Decoding")
 
     def stream(
         self,
@@ -181,20 +176,16 @@ class Recognizer:
         sensitivity: float = 0.5,
     ) -> "list[Hit]":
         """In one file of any length, or in an array of samples with their `rate`."""
-        items = gather([self._as_source(source, rate)])
-        if len(items) != 1:
-            raise AsrError(f"{source} holds {len(items)} recordings; spot in one at a time")
-        return list(self.spotter(phrases, sensitivity=sensitivity).hits(items[0]))
+        item = self._one_input(source, rate, "spot in one at a time")
+        return list(self.spotter(phrases, sensitivity=sensitivity).hits(item))
 
     def align(self, source: Source | np.ndarray, text: str, rate: int | None = None) -> "Alignment":
         """Word and phone times. If the text does not fit, the result's `problem` says why."""
         from asr.formats.words import split_words
         from asr.pipeline.alignment import align_inputs
 
-        items = gather([self._as_source(source, rate)])
-        if len(items) != 1:
-            raise AsrError(f"{source} holds {len(items)} utterances; align one at a time")
-        [alignment] = align_inputs(self.vocabulary, [(items[0], split_words(text))])
+        item = self._one_input(source, rate, "align one at a time")
+        [alignment] = align_inputs(self.vocabulary, [(item, split_words(text))])
         if not alignment.seconds:
             raise AsrError(alignment.problem)
         return alignment
@@ -237,9 +228,11 @@ class Recognizer:
             results.update(zip(own, found, strict=True))
         return [results[at] for at in range(len(items))]
 
-    def _as_source(self, source: Source | np.ndarray, rate: int | None) -> Source:
+    def _one_input(self, source: Source | np.ndarray, rate: int | None, remedy: str) -> Input:
         if isinstance(source, str | os.PathLike | Input):
-            return source
+            if len(items := gather([source])) != 1:
+                raise AsrError(f"{source} holds {len(items)} utterances; {remedy}")
+            return items[0]
         if rate is not None:
             return Sound("samples", source, rate)
         if self.model.front_end.rate is None and np.ndim(source) == 2 and len(source):

@@ -69,7 +69,7 @@ def test_a_worker_killed_midway(cluster, cli, monkeypatch):
 
 
 def test_a_scheduler_with_no_workers_is_named(cli, monkeypatch, caplog):
-    monkeypatch.setattr("asr.parallel.NO_WORKER_SECONDS", 2)
+    monkeypatch.setattr("asr.parallel.cluster.NO_WORKER_SECONDS", 2)
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with distributed.LocalCluster(n_workers=0, **local) as empty:
         line = f"decode -m commands.model commands-test --scheduler {empty.scheduler_address}"

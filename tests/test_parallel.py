@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,7 @@ def spawned(spawn, line, prelude=""):
 )
 def test_spawned_workers_decode_alike(cli, spawn, monkeypatch, line):
     # The same shards, since sums over batches of other sizes can round to another last digit.
-    monkeypatch.setattr("asr.recognizer.shards_of", lambda items: parallel.shards_of(items, 2, 2))
+    monkeypatch.setattr(parallel, "shards_of", partial(parallel.shards_of, fewest=2, most=2))
     assert spawned(spawn, line) == cli(f"{line} -j 1").stdout != ""
 
 
@@ -68,14 +69,14 @@ def test_a_containers_quota_is_read(tmp_path, groups, files, least):
     for name, text in (files | {"proc/self/cgroup": groups}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
-    assert min(parallel._cpu_quotas(tmp_path), default=None) == least
+    assert min(parallel.cores._cpu_quotas(tmp_path), default=None) == least
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="control groups are Linux's")
 @pytest.mark.parametrize(("quotas", "cores"), [([], 8), ([0.5], 1), ([4, 2.5], 3), ([20], 8)])
 def test_jobs_keep_within_the_quota(monkeypatch, quotas, cores):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8))
-    monkeypatch.setattr(parallel, "_cpu_quotas", lambda _: quotas)
+    monkeypatch.setattr(parallel.cores, "_cpu_quotas", lambda _: quotas)
     assert (parallel.Workers(None).cores, parallel.Workers(5).cores) == (cores, 5)
 
 

@@ -13,7 +13,7 @@ from asr.cli import options
 @options.model
 @options.lexicon
 @options.output("DIR", "The folder for NAME.TextGrid, or for words.ctm and phones.ctm.")
-@click.option("--ref", metavar="FILE", help="Transcripts, if DATA has none.")
+@options.ref
 @options.form("textgrid", "ctm")
 @click.option("--force", is_flag=True, help="Also write those whose transcript seems not to fit.")
 @options.jobs
@@ -41,17 +41,15 @@ def align(
     from asr.formats.textgrid import write_textgrid
     from asr.models.file import load_model
     from asr.models.vocabulary import Vocabulary
-    from asr.parallel import Workers, shards_of
+    from asr.parallel import Workers
     from asr.pipeline.alignment import Alignment, align_inputs
     from asr.pipeline.segments import by_recording, recording_file, recording_id
-    from asr.progress import progress
 
     vocabulary, items = Vocabulary.of(load_model(model), lexicon), gather(data)
     truths = references(items, ref, skip_faulty=True)
     pairs = [(item, truths[item.id]) for item in items if item.id in truths]
-    vocabulary.lexicon(
-        word for _, words in pairs for word in words
-    )  # guesses once, for all workers
+    # Unknown words are guessed here, so that each worker need not guess them again.
+    vocabulary.lexicon(word for _, words in pairs for word in words)
     files = {recording_id(item): recording_file(item) for item in items}
     paths = mirrored_paths(files, data, output, ".TextGrid")
     if form == "ctm":
@@ -63,17 +61,15 @@ def align(
         if i.id not in truths
     ]
     lines: dict[str, list[str]] = {"words": [], "phones": []}
-    shards = shards_of(pairs)
-    done = Workers(jobs, scheduler).map(partial(align_inputs, vocabulary), shards)
+    aligned = Workers(jobs, scheduler).results(partial(align_inputs, vocabulary), pairs, "Aligning")
 
     def fitting() -> Iterator[Alignment]:
-        for shard in progress(done, "Aligning", len(shards)):
-            for found in shard:
-                if found.problem:
-                    prefix = "the transcript does not fit: " if found.seconds else ""
-                    failures.append((found.id, prefix + found.problem))
-                if found.labels is not None and (force or not found.problem):
-                    yield found
+        for found in aligned:
+            if found.problem:
+                prefix = "the transcript does not fit: " if found.seconds else ""
+                failures.append((found.id, prefix + found.problem))
+            if found.labels is not None and (force or not found.problem):
+                yield found
 
     for name, tiers, seconds in by_recording(items, fitting()):
         if form == "ctm":

@@ -25,9 +25,8 @@ def arcs(
     from asr.formats.output import prepare_folder, write_text
     from asr.formats.symbols import format_symbols
     from asr.models.file import load_model
-    from asr.parallel import Workers, shards_of
+    from asr.parallel import Workers
     from asr.pipeline.export import write_arc_files
-    from asr.progress import progress
 
     loaded, items = load_model(model), gather(inputs)
     prepare_folder(
@@ -35,9 +34,8 @@ def arcs(
     )
     symbols = loaded.topology.symbols(loaded.scorer.labels)
     write_text(f"{output}/phones.syms", format_symbols(symbols))
-    shards, folder = shards_of(items), os.path.abspath(output) if scheduler else output
-    done = Workers(jobs, scheduler).map(partial(write_arc_files, loaded, folder), shards)
-    failures = [failure for shard in progress(done, "Scoring", len(shards)) for failure in shard]
+    job = partial(write_arc_files, loaded, os.path.abspath(output) if scheduler else output)
+    failures = list(Workers(jobs, scheduler).results(job, items, "Scoring"))
     for failure in failures:
         complain(*failure)
     sys.exit(int(bool(failures)))

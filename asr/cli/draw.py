@@ -41,7 +41,7 @@ def draw(
         scored = decoder.read_arcs(item.path)
     else:
         scored = score_input(recognizer.model, item)
-    costs, _ = relative(scored.costs.copy())
+    costs, _ = relative(scored.costs)
     paths = decoder.engine.search(costs, scored.lengths)
     if not len(paths.words):
         raise InputError(item.id, NO_PATH)

@@ -2,10 +2,15 @@
 
 import json
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from asr.cli import options
+
+if TYPE_CHECKING:
+    from asr.evaluation import Evaluation
+    from asr.report.accuracy import Score
 
 
 @click.command()
@@ -18,13 +23,13 @@ from asr.cli import options
     multiple=True,
     help="Repeat it to compare models. Default: the built-in English model.",
 )
-@click.option("--ref", metavar="FILE", help="Transcripts, if DATA has none.")
+@options.ref
 @options.grammar
 @options.lists
 @options.lexicon
 @options.engine
 @options.form("text", "json")
-@click.option("--html", metavar="FILE", help="Also write the report as a web page.")
+@options.html
 @options.reject
 @options.threshold
 @click.option(
@@ -56,15 +61,15 @@ def evaluate(
     from asr import evaluation
     from asr.cli.printing import complain
     from asr.corpus.inputs import files_behind, gather
+    from asr.corpus.references import references
     from asr.formats.output import check_output
     from asr.models.digits import model_for
     from asr.parallel import Workers
     from asr.pipeline.options import DecodeOptions
     from asr.recognizer import Recognizer
-    from asr.report.text import format_report, unmatched_notes
 
     items = gather(data)
-    truths = evaluation.references(items, ref) if ref else None
+    truths = references(items, ref) if ref else None
     if html:
         check_output(html, files_behind([*data, *models, ref, grammar, lexicon], items))
     recognizers = {
@@ -97,23 +102,32 @@ def evaluate(
                 evaluation.clip_of(recognizers[first], *pairs[name]) if name in pairs else None
             ),
         )
-    if form == "json":
-        for name, each in found.items():
-            for note in unmatched_notes(each.score):
-                click.echo(note, err=True)
-            report = {"model": name, **(each.score.as_dict() if name in scores else {})}
-            report["rejection"] = each.rejection.as_dict()
-            if each.understanding:
-                report["understanding"] = each.understanding.as_dict()
-            click.echo(json.dumps(report))
-    else:
-        parts = [format_report(scores)] if scores else []
-        for name, each in found.items():
-            if each.understanding:
-                parts.append(f"Intents and slots: {name}\n{each.understanding.as_text()}")
-            parts.append(f"Rejection and confidence: {name}\n{each.rejection.as_text()}")
-        click.echo("\n\n".join(parts))
+    (_print_json if form == "json" else _print_text)(found, scores)
     failures = [result for each in found.values() for result in each.results if result.failed]
     for result in failures:
         complain(result.id, result.reason)
     sys.exit(int(bool(failures)))
+
+
+def _print_json(found: dict[str, "Evaluation"], scores: dict[str, "Score"]) -> None:
+    from asr.report.text import unmatched_notes
+
+    for name, each in found.items():
+        for note in unmatched_notes(each.score):
+            click.echo(note, err=True)
+        report = {"model": name, **(each.score.as_dict() if name in scores else {})}
+        report["rejection"] = each.rejection.as_dict()
+        if each.understanding:
+            report["understanding"] = each.understanding.as_dict()
+        click.echo(json.dumps(report))
+
+
+def _print_text(found: dict[str, "Evaluation"], scores: dict[str, "Score"]) -> None:
+    from asr.report.text import format_report
+
+    parts = [format_report(scores)] if scores else []
+    for name, each in found.items():
+        if each.understanding:
+            parts.append(f"Intents and slots: {name}\n{each.understanding.as_text()}")
+        parts.append(f"Rejection and confidence: {name}\n{each.rejection.as_text()}")
+    click.echo("\n\n".join(parts))

@@ -45,22 +45,18 @@ def features(
     from asr.formats.output import check_output
     from asr.models.file import load_model
     from asr.models.vocabulary import Vocabulary
-    from asr.parallel import Workers, shards_of
+    from asr.parallel import Workers
     from asr.pipeline.export import table_sentences
-    from asr.progress import progress
 
     utterances = of_kind(gather(inputs), Utterance, "features are made from audio")
     check_output(output, files_behind([*inputs, model], utterances))
     aligner = Vocabulary(load_model(model)) if model else None
     if aligner:
         aligner.check(word for utterance in utterances for word in utterance.words or ())
-    shards, written = shards_of(list(enumerate(utterances))), []
+    job, written = partial(table_sentences, aligner, int(rate)), []
 
     def sentences() -> Iterator[Sentence]:
-        done = Workers(jobs, scheduler).map(partial(table_sentences, aligner, int(rate)), shards)
-        for sentence in (
-            each for shard in progress(done, "Features", len(shards)) for each in shard
-        ):
+        for sentence in Workers(jobs, scheduler).results(job, [*enumerate(utterances)], "Features"):
             if isinstance(sentence, Sentence):
                 written.append(int(sentence.id))
                 yield sentence

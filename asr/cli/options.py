@@ -64,6 +64,8 @@ sensitivity = click.option(
     show_default=True,
     help="Higher misses fewer phrases, and gives more false alarms.",
 )
+ref = click.option("--ref", metavar="FILE", help="Transcripts, if DATA has none.")
+html = click.option("--html", metavar="FILE", help="Also write the report as a web page.")
 adapt = click.option("--adapt", is_flag=True, help="Adapt to each speaker, without transcripts.")
 jobs = click.option("-j", "--jobs", type=click.IntRange(1), help="Processes. Default: one a core.")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster.")

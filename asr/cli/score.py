@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from asr.cli import options
 from asr.errors import AsrError, InputError
 
 if TYPE_CHECKING:
@@ -17,15 +18,8 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("ref", type=click.Path(readable=False))
 @click.argument("hyp", type=click.Path(readable=False))
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    show_default=True,
-    help="How to print the report.",
-)
-@click.option("--html", metavar="FILE", help="Also write the report as a web page.")
+@options.form("text", "json")
+@options.html
 @click.option(
     "--ids/--no-ids",
     default=None,

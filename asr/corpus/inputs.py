@@ -5,12 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
+from urllib.parse import unquote
 
 import numpy as np
 
 from asr.corpus.beside import transcript_beside
 from asr.corpus.folder import UNTRANSCRIBED, read_recording
+from asr.corpus.layouts import find_layout, is_corpus, read_corpus, source_files
 from asr.corpus.utterance import TranscriptError, Utterance
 from asr.errors import AsrError, InputError
 from asr.formats.audio_names import is_audio
@@ -76,8 +79,6 @@ def of_kind(items: Sequence[Input], kind: type[Kind], need: str) -> list[Kind]:
 
 def layouts_of(sources: Iterable[StrPath]) -> Iterator[str]:
     """A line on each corpus among these, which says how it will be read."""
-    from asr.corpus import find_layout, is_corpus
-
     for source in sources:
         with suppress(InputError):  # reading it will say what is wrong
             if is_corpus(source) and (layout := find_layout(source)).name != UNTRANSCRIBED:
@@ -88,8 +89,6 @@ def files_behind(
     sources: Iterable[Source | None], items: Iterable[Input] = ()
 ) -> Iterator[StrPath]:
     """Every file that these inputs come from, which no output may replace."""
-    from asr.corpus import is_corpus, source_files
-
     for source in sources:
         if isinstance(source, str | os.PathLike):
             yield source
@@ -111,16 +110,12 @@ def _with_distinct_ids(groups: list[tuple[str, list[Input]]]) -> list[Input]:
 
 
 def _renamed(item: Input, name: str) -> Input:
-    from dataclasses import replace
-
     return replace(item, id=name) if isinstance(item, Utterance) else item._replace(id=name)
 
 
 def _inputs_in(path: str) -> list[Input]:
     if is_audio(path) and not os.path.isdir(path):
         return [read_recording(path, _unless_transcript)]
-    from asr.corpus import is_corpus, read_corpus
-
     if not os.path.isdir(path):
         if found := _features_in(path, path):
             return found
@@ -171,7 +166,6 @@ def _features_in(path: str, name: str) -> list[Input]:
 
 def _features_in_folder(folder: str) -> list[Input]:
     """Tables, or arc files under the ids that `asr arcs` made their names from."""
-    from urllib.parse import unquote
 
     def by_number(name: str) -> list[str]:
         return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]

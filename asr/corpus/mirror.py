@@ -23,9 +23,8 @@ def mirrored_paths(
         path = Path(os.path.abspath(file or ""))
         if not (file and (root := next(filter(path.is_relative_to, roots), None))):
             return file_for_id(folder, name, suffix)
-        return Path(folder, path.relative_to(root.parent if path == root else root)).with_suffix(
-            suffix
-        )
+        inside = path.relative_to(root.parent if path == root else root)
+        return Path(folder, inside).with_suffix(suffix)
 
     paths = {name: mirrored(name, file) for name, file in files.items()}
     uses = Counter(str(path).casefold() for path in paths.values())

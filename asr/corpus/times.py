@@ -124,9 +124,8 @@ def _values(rows: Sequence[Row], index: int) -> list[str]:
 
 def _holds_times(rows: Sequence[Row], index: int) -> bool:
     values = _values(rows, index)
-    return 2 * sum(parse_time(value) < _LONGEST or value.count(":") == 3 for value in values) > len(
-        values
-    )
+    times = [value for value in values if parse_time(value) < _LONGEST or value.count(":") == 3]
+    return 2 * len(times) > len(values)
 
 
 def _time_like(header: Row, rows: Sequence[Row], numeric: list[int]) -> Iterator[tuple[str, bool]]:

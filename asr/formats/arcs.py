@@ -20,7 +20,7 @@ _ARC = np.dtype([("source", "i8"), ("target", "i8"), ("label", "O"), ("cost", "f
 def is_arc_file(path: StrPath) -> bool:
     """Whether the file begins like an arc file. Reads only its first lines."""
     arcs = [row for row in peek(path)[1] if len(row) > 2 and all(map(is_whole, row[:2]))]
-    # Only most need fit, so that `read_arcs` gets to name a faulty one.
+    # A majority is enough, so that `read_arcs` can report the faulty lines.
     fitting = sum(len(_as_acceptor(row)) <= 4 and int(row[1]) == int(row[0]) + 1 for row in arcs)
     return 2 * fitting > len(arcs)
 

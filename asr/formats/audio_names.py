@@ -13,9 +13,8 @@ _READABLE = (
 RAW_SUFFIXES = (".raw", ".pcm")
 AUDIO_SUFFIXES = (*_READABLE.split(), *RAW_SUFFIXES)
 
-ID3_TAG = re.compile(
-    rb"ID3[\x02-\x04]\0[\0\x10\x20\x40\x80\xc0][\0-\x7f]{4}"
-)  # begins most MP3 files
+# Most MP3 files begin with this tag.
+ID3_TAG = re.compile(rb"ID3[\x02-\x04]\0[\0\x10\x20\x40\x80\xc0][\0-\x7f]{4}")
 # How each container begins. All are long enough not to turn up in samples by chance.
 _SIGNATURES = [ID3_TAG] + [
     re.compile(pattern, re.DOTALL)

@@ -36,7 +36,7 @@ def parse_id_lines(lines: Lines, path: StrPath) -> IdLines:
     # A tab at a line's end counts too: it marks an id that has no words.
     is_tabbed = 2 * sum("\t" in line for _, line in lines) > len(lines)
     separator = "\t" if is_tabbed else guess_separator(line for _, line in lines)
-    # Editors strip that tab, so among ids with spaces a line without one is all id.
+    # Editors strip such a tab. So if ids have spaces, a line without a tab is one whole id.
     is_spaced = is_tabbed and any(
         " " in s.partition("\t")[0].strip() for _, s in lines if "\t" in s
     )

@@ -126,7 +126,7 @@ def _rows(text: str, separator: str, number: int, width: int) -> Iterator[Row]:
         if separator != SPACE and line.count('"') % 2:  # a quoted cell may hold line breaks
             joined, stop = _cells_from(text, start, separator)
             lines = text[start:stop].split("\n")
-            # Lines that are whole rows by themselves only happen to have stray quotes.
+            # If these lines are whole rows already, their quotes are stray and do not join them.
             if separator in ",;" or sum(s.count(separator) >= width - 1 for s in lines) < 2:
                 cells, end, breaks = joined, stop, len(lines) - 1
         if any(cells):

@@ -93,7 +93,7 @@ def _decode(data: bytes) -> tuple[str | None, str | None]:
     from charset_normalizer import from_bytes
 
     encodings = _declared_encodings(data) or _ENCODINGS
-    # No threshold: valid UTF-8 is never passed over for looking odd, as phonetic symbols do.
+    # With a threshold, the library would refuse valid UTF-8 that looks odd, such as IPA.
     matches = from_bytes(data, cp_isolation=encodings, threshold=1e9, preemptive_behaviour=False)
     order = [codecs.lookup(name) for name in (*encodings, "utf_8")]
     match = min(matches, key=lambda m: order.index(codecs.lookup(m.encoding)), default=None)

@@ -20,7 +20,6 @@ from asr.formats.text import StrPath, read_text
 from asr.formats.trn import HYPSEG_LINE, parse_hypseg, parse_trn, split_trn
 from asr.formats.words import split_words
 
-
 # `lines` may be ids and words, or only sentences. `ids` is any other format that has no times.
 Form = Literal["stm", "ctm", "mlf", "labels", "ids", "lines"]
 
@@ -102,7 +101,8 @@ def _timed_form(lines: Lines, suffix: str) -> Form | None:
             return form
         if any("." in fields["times"] for fields in found):
             votes[form] = len(found)
-        # Whole seconds could be spoken numerals, unless the rest looks the part.
+        # Whole seconds could be spoken numerals, so every line must have a one-character channel
+        # and must not end in a number.
         elif found and all(len(f[2]) == 1 and not f[0].split()[-1].isdigit() for f in found):
             votes[form] = len(found) if len(found) == len(sample) else 0
     best = max(votes, key=votes.__getitem__, default=None)

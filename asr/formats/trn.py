@@ -31,7 +31,7 @@ def split_trn(line: str) -> tuple[str, str] | None:
         return None
     text, name = line[:start], line[start + 1 : -1].strip()
     is_pronunciation = text[-1:].isalnum() and name.isdigit()
-    is_remark = text.strip().count("\t") == 1  # id<TAB>words (laughs)
+    is_remark = text.strip().count("\t") == 1  # as in `id<TAB>words (laughs)`
     return None if is_pronunciation or is_remark else (text, name)
 
 

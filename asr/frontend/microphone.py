@@ -14,8 +14,8 @@ from asr.frontend.pcm import decode_pcm
 from asr.frontend.samples import RunningMix, to_float
 
 CHUNK_SECONDS = 0.05
-BACKLOG_SECONDS = 60  # are kept while the reader is busy
-STALL_SECONDS = 3.0  # with no audio mean that the device is gone; some drivers never say so
+BACKLOG_SECONDS = 60  # this much audio is kept while the reader is busy
+STALL_SECONDS = 3.0  # some drivers never report a lost device, so a stall this long counts
 
 
 class Device(NamedTuple):

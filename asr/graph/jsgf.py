@@ -72,7 +72,7 @@ class _Expander:
         self.open_rules: dict[Rule, _Task] = {}
 
     def run(self, top: _Task) -> None:
-        stack = [self._expand(top)]  # of generators, so that depth is not Python's recursion
+        stack = [self._expand(top)]  # of generators, to avoid Python's recursion limit
         while stack:
             if (task := next(stack[-1], None)) is None:
                 stack.pop()
@@ -151,7 +151,7 @@ class _Expander:
                     "allows recursion only at the end of a rule; repeat with * or + instead"
                 )
                 raise InputError(task.file.source, cause, reference.line)
-            # A loop cannot count the tags that it owes, so they are emitted on the way in.
+            # A finite-state loop cannot count its rounds, so each round writes its tags on entry.
             entry, tags = outer.source, task.tags[: len(task.tags) - len(outer.tags)]
             if any(mark.kind == "slot" and mark.value is None for mark in tags):
                 cause = f"a slot cannot hold <{rule.name}> within that rule; tag a use of it"

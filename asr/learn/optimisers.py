@@ -24,7 +24,7 @@ class Adam:
 
     def step(self, gradients: list[np.ndarray], rate: float) -> None:
         self.steps += 1
-        # The running sums are left unnormalised; this factor does it for both.
+        # This factor normalises both running sums, which are stored unnormalised.
         size = rate * (1 - self.MEAN_MEMORY) / (1 - self.MEAN_MEMORY**self.steps)
         size *= ((1 - self.SQUARE_MEMORY**self.steps) / (1 - self.SQUARE_MEMORY)) ** 0.5
         for parameter, gradient, mean, square in zip(

@@ -11,11 +11,10 @@ from asr.corpus.inputs import Frames, Sound
 from asr.corpus.utterance import Utterance
 from asr.errors import AsrError, InputError
 from asr.frontend.audio import audio_info
-from asr.frontend.samples import mono_samples, resample
+from asr.frontend.samples import HIGHEST_RATE, mono_samples, resample
 from asr.frontend.spectra import TELEPHONE_RATE
 from asr.models.model import Model
 
-HIGHEST_RATE = 768_000
 LONGEST_WHOLE_SECONDS = 3_660  # for jobs that cannot cut a recording at its pauses
 LARGEST_COEFFICIENT = 1e12  # so that sums of squares fit 32 bits
 

@@ -17,7 +17,7 @@ from asr.formats.words import split_words
 from asr.report.accuracy import Score, score_sentence
 from asr.report.sclite import into_chunks, into_segments
 
-MANY_LINES = 20  # this many sentences would not each begin with a different word
+MANY_LINES = 20  # if this many lines all begin differently, they begin with ids
 # Ids are tried in each of these spellings in turn. CTM escapes spaces, and sclite ignores case.
 _SPELLINGS: list[Callable[[str], str]] = [str, unquote, lambda name: unquote(name).casefold()]
 _CHANNELS = {"a": "1", "b": "2"}
@@ -30,9 +30,8 @@ def has_no_ids(ref: TranscriptFile, hyp: TranscriptFile) -> bool:
     said, heard = ([line.split()[0] for line in f.lines if line.split()] for f in (ref, hyp))
     are_distinct = len(set(said)) == len(said) and len(set(heard)) == len(heard)
     has_words = any(len(line.split()) > 1 for line in ref.lines)
-    is_in_step = (said == heard and len(said) < MANY_LINES) or len(ref.lines) == len(
-        hyp.lines
-    ) > len(heard)
+    begin_alike = said == heard and len(said) < MANY_LINES
+    is_in_step = begin_alike or len(ref.lines) == len(hyp.lines) > len(heard)
     return not (are_distinct and has_words and heard and set(heard) <= set(said) and not is_in_step)
 
 

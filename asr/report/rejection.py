@@ -118,7 +118,7 @@ def find_threshold(utterances: Sequence[Decision], false_accept_rate: float) -> 
         return 0.0
     barred = ranked[allowed]
     above = min((float(c) for c, _, _ in utterances if c and c > barred), default=math.inf)
-    # People copy the threshold, so take a short number from the gap.
+    # People copy the threshold by hand, so choose the shortest number between these two.
     short = ((math.floor(barred * 10**digits) + 1) / 10**digits for digits in range(3, 17))
     return next((t for t in short if barred < t <= above), above)
 

@@ -15,7 +15,7 @@ def error_rate_interval(sentences: Iterable[tuple[int, int]], seed: int = 0) -> 
     Each bound therefore imagines one more sentence of average length: all right for the lower
     bound, all wrong for the upper. On one-word sentences this is the Clopper-Pearson interval.
     """
-    kinds = sorted(Counter(sentences).items())  # like sentences share one draw
+    kinds = sorted(Counter(sentences).items())  # sentences with equal counts share one draw
     counts = np.array([count for _, count in kinds], float)
     table = np.array([kind for kind, _ in kinds], float).reshape(-1, 2)
     errors, words = counts @ table

@@ -11,9 +11,10 @@ from asr.batches import starts_of
 from asr.graph.compiled import Graph
 from asr.search.paths import Steps
 from asr.search.prefixes import share_prefixes, words_at_their_starts
+from asr.search.trellis import ranges
 
 MOST_TOKENS = 2_500  # for one utterance and frame, in the first attempt
-WIDE = 32  # arcs from one state, such as a back-off state, that are not all worth trying
+WIDE = 32  # a state with more arcs, such as a back-off state, follows only the cheap ones
 MOST_SLOTS = 4_000_000  # states × utterances in one batch
 # Frames in one batch, which bound the memory for the way back. Alignment needs few tokens.
 MOST_FRAMES, MOST_ALIGNED_FRAMES = 6_000, 40_000
@@ -58,7 +59,7 @@ class Fan:
             dearest.imag = limits[wide.owners] - wide.scores
             counts[at] = np.searchsorted(self._keys, dearest) - firsts[at]
         parents = np.arange(len(counts)).repeat(counts)
-        places = np.arange(len(parents)) + (firsts + counts - np.cumsum(counts))[parents]
+        places = ranges(firsts, counts)
         return parents, places, tokens.scores[parents] + self.costs[places]
 
 

@@ -14,7 +14,7 @@ from wyoming.error import Error
 from wyoming.event import Event, async_read_event, async_write_event
 
 from asr.errors import AsrError
-from asr.parallel import available_cores
+from asr.parallel.cores import available_cores
 from asr.server.service import Service
 from asr.server.session import Session
 

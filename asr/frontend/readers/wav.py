@@ -17,11 +17,8 @@ class WavReader:
         self, path: StrPath, file: io.FileIO, head: bytes, header: WavHeader, length: int
     ) -> None:
         self._path, self._file, self._head, self._start = path, file, head, header.start
-        self._encoding, self.rate, self.channels = (
-            str(header.encoding),
-            header.rate,
-            header.channels,
-        )
+        self._encoding = str(header.encoding)
+        self.rate, self.channels = header.rate, header.channels
         self._frame_bytes = ENCODINGS[self._encoding].itemsize * self.channels
         self.frames = length // self._frame_bytes
 
