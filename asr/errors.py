@@ -1,4 +1,4 @@
-"""The errors that a user's input can cause. Anything else is a bug."""
+"""The errors and warnings that a user's input can cause. Any other exception is a bug."""
 
 from os import PathLike
 
@@ -28,3 +28,10 @@ class InputError(AsrError):
     def __str__(self) -> str:
         place = self.path if self.line is None else f"{self.path}:{self.line}"
         return f"{place}: {self.cause}"
+
+
+def warn(message: str, *values: object) -> None:
+    """To the logger `asr`. Most runs have no warning, and start sooner without `logging`."""
+    import logging
+
+    logging.getLogger("asr").warning(message, *values, stacklevel=2)

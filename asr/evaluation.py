@@ -1,6 +1,5 @@
 """Decoding a test set, and measuring the results against its transcripts and slots."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 from asr.corpus import Utterance
 from asr.corpus.inputs import Input
 from asr.corpus.references import References, references, respelled
-from asr.errors import AsrError
+from asr.errors import AsrError, warn
 from asr.parallel import Workers
 from asr.pipeline.alignment import align_inputs
 from asr.pipeline.decoder import Decoder
@@ -88,7 +87,7 @@ def _expected_meanings(decoder: Decoder, items: Sequence[Input]) -> Mapping[str,
     meanings = {name: values for name, values in rows if values}
     if meanings and (absent := set(slots).difference(*meanings.values())):
         message = "not scored, as the manifest has no column such as `slot %s`: %s"
-        logging.getLogger("asr").warning(message, min(absent), " ".join(sorted(absent)))
+        warn(message, min(absent), " ".join(sorted(absent)))
     return meanings
 
 

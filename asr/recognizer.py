@@ -24,7 +24,6 @@ from asr.pipeline.decoder import Decoder
 from asr.pipeline.endpointing import Endpointing
 from asr.pipeline.options import DecodeOptions
 from asr.pipeline.results import Result
-from asr.pipeline.stream import Stream
 from asr.pipeline.transcriber import Transcriber
 from asr.progress import progress
 
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
     from asr.pipeline.alignment import Alignment
     from asr.pipeline.spotting.spotter import Hit, Spotter
     from asr.pipeline.spotting.wake import WakeStream
+    from asr.pipeline.stream import Stream
     from asr.training.plan import Fit
 
 Data = StrPath | Iterable[Source]
@@ -152,6 +152,8 @@ class Recognizer:
 
         With `wake`, a command counts only after that phrase, or after one of those phrases.
         """
+        from asr.pipeline.stream import Stream
+
         stream = partial(Stream, self.model, self.decoder, rate, DecodeOptions(reject, threshold))
         if wake is None:
             return stream(Endpointing(pause, wait, timeout))

@@ -18,12 +18,12 @@ grammar = click.option(
 
 
 def _read_lists(context: click.Context, _: object, given: tuple[str, ...]) -> dict[str, list[str]]:
-    from asr.formats.phrases import read_list
-
     lists: dict[str, list[str]] = {}
     for name, _, path in (each.partition("=") for each in given):
         if not (name and path):
             raise click.BadParameter("write NAME=FILE, such as name=devices.txt")
+        from asr.formats.phrases import read_list
+
         lists.setdefault(name, []).extend(read_list(path))
     return lists
 

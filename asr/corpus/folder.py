@@ -1,6 +1,5 @@
 """Folders of audio, whose words are in files beside it, in its names, or in its folders' names."""
 
-import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -10,7 +9,7 @@ from asr.corpus import names
 from asr.corpus.beside import layout_name, transcript_beside, transcripts_in
 from asr.corpus.utterance import Layout, Report, Utterance
 from asr.corpus.walk import Contents, File, walk
-from asr.errors import InputError
+from asr.errors import InputError, warn
 
 UNTRANSCRIBED = "recordings without transcripts"
 
@@ -63,7 +62,7 @@ def _read(
     for fault in contents.faults:
         report(fault)
     for link in contents.broken_links:
-        logging.getLogger("asr").warning("%s: this link leads nowhere, so it is left out", link)
+        warn("%s: this link leads nowhere, so it is left out", link)
     for utterance in read(report):
         is_in_doubt = doubt and utterance.words is None and not utterance.problem
         yield replace(utterance, problem=doubt) if is_in_doubt else utterance

@@ -1,12 +1,11 @@
 """Which part of a recording a list picks: times in their many spellings, and channels."""
 
-import logging
 import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from asr.errors import InputError
+from asr.errors import InputError, warn
 from asr.formats.table import Row, heading
 
 _ROLES = {
@@ -114,7 +113,7 @@ def time_columns(
         if is_sure and not is_complete:
             remedy = "give seconds under `start`, `end` or `duration`, or remove it"
             raise InputError(path, f"{cause}; {remedy}", header.line)
-        logging.getLogger("asr").warning("%s: %s", path, cause)
+        warn("%s: %s", path, cause)
     return columns
 
 

@@ -1,6 +1,5 @@
 """Live samples from an input device, through PortAudio."""
 
-import logging
 import threading
 from collections.abc import Iterator
 from itertools import product
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from asr.errors import AsrError
+from asr.errors import AsrError, warn
 from asr.frontend.pcm import decode_pcm
 from asr.frontend.samples import RunningMix, to_float
 
@@ -102,7 +101,7 @@ class Microphone:
             if self._overflowed and elapsed > quiet_until:
                 self._overflowed, quiet_until = False, elapsed + 10
                 message = "Input overflow: some audio was lost, because the machine is too busy."
-                logging.getLogger("asr").warning(message)
+                warn(message)
             yield mix(to_float(decode_pcm(data, "s16le", self._channels)))
 
     def _receive(self, data: Any, frames: int, time: Any, status: Any) -> None:

@@ -1,13 +1,12 @@
 """Every kind of grammar as a weighted acceptor of word sequences."""
 
-import logging
 import math
 import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from asr.errors import AsrError, InputError
+from asr.errors import AsrError, InputError, warn
 from asr.formats.arpa import DATA_MARK, NGramModel, parse_arpa
 from asr.formats.att import TextFst, parse_att
 from asr.formats.phrases import is_att, parse_phrases
@@ -185,7 +184,7 @@ def _from_ngrams(model: NGramModel, words: Sequence[str], source: StrPath) -> Gr
         raise InputError(source, "none of its words is in the lexicon")
     if missing:
         message = "%s: left out %d word(s) that the lexicon lacks: %s"
-        logging.getLogger("asr").warning(message, source, len(missing), " ".join(missing))
+        warn(message, source, len(missing), " ".join(missing))
     if (acceptor := ngram.acceptor(model, words)) is None:
         raise InputError(source, "no sentence can end; the model needs a probability for </s>")
     return Grammar(acceptor, words, takes_any_order=True)

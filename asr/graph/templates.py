@@ -4,7 +4,6 @@ A template is made of letters, as in `light[s]`, and a grammar of words. So the 
 in a frontier: for each beginning of a word that is not finished, the state before it.
 """
 
-import logging
 import re
 from collections.abc import Iterable
 from itertools import count
@@ -13,7 +12,7 @@ from typing import NamedTuple
 import hassil
 from hassil.util import fold_case
 
-from asr.errors import InputError
+from asr.errors import InputError, warn
 from asr.formats.text import StrPath
 from asr.graph.slot_lists import SlotLists, spoken_words
 from asr.graph.transducer import (
@@ -63,7 +62,7 @@ def expand_templates(intents: hassil.Intents, path: StrPath, lists: Lists) -> Tr
         (expander.lists.wildcards, "these wildcards match any speech, and give no text"),
     ):
         if names:
-            logging.getLogger("asr").warning("%s: %s: %s", path, message, " ".join(sorted(names)))
+            warn("%s: %s: %s", path, message, " ".join(sorted(names)))
     return expander.transducer
 
 

@@ -1,13 +1,12 @@
 """The one path from words to a graph: pronounce them, spell the phones in units, compose."""
 
-import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import exp
 from typing import TYPE_CHECKING
 
-from asr.errors import AsrError
+from asr.errors import AsrError, warn
 from asr.formats.lexicon import Lexicon, Pronunciation, read_lexicon
 from asr.formats.text import StrPath
 from asr.graph.compiled import Graph
@@ -92,7 +91,7 @@ class Vocabulary:
         self.check(self.added)
         if spec == "bigram" and (unseen := [w for w in self.added if w not in self.model.lexicon]):
             message = "the model's bigram lacks %s; use word-loop or a grammar file to hear them"
-            logging.getLogger("asr").warning(message, " ".join(unseen[:20]))
+            warn(message, " ".join(unseen[:20]))
         return build_grammar(spec, words, bigram=self.model.bigram)
 
     def composer(self, words: Iterable[str]) -> "Composer":

@@ -1,13 +1,12 @@
 """Workers on a Dask cluster."""
 
-import logging
 import pickle
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from asr.errors import AsrError
+from asr.errors import AsrError, warn
 from asr.parallel.futures import in_order
 
 Shard = TypeVar("Shard")
@@ -48,7 +47,7 @@ def _result_from(client: Any, future: Any, address: str) -> Any:
             break
         idle_seconds = 0 if client.nthreads() else idle_seconds + 1
         if idle_seconds == 1:
-            logging.getLogger("asr").warning(f"Waiting for a Dask worker to join {address}.")
+            warn(f"Waiting for a Dask worker to join {address}.")
         if idle_seconds >= NO_WORKER_SECONDS:
             remedy = f"start one with `dask worker {address}`"
             raise AsrError(f"the Dask scheduler at {address} has no workers; {remedy}")

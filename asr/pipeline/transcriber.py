@@ -7,6 +7,7 @@ taken as a stream of utterances.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,6 @@ from asr.frontend.audio import TooLong, audio_info
 from asr.models.model import Model
 from asr.pipeline.decoder import Decoder
 from asr.pipeline.endpointing import LONGEST_SECONDS, Endpointing
-from asr.pipeline.long_recordings import RecordingStream
 from asr.pipeline.options import DecodeOptions
 from asr.pipeline.results import Result
 from asr.pipeline.scoring import check_rate, read_input
@@ -50,7 +50,7 @@ class Transcriber:
         """One result for each input, in order, whatever is wrong with it."""
         results: dict[int, Result] = {}
         batch: dict[int, _Speech] = {}
-        room = 1.0
+        size = 0
         for at, item in enumerate(items):
             try:
                 read = self._read(item)
@@ -59,11 +59,11 @@ class Transcriber:
             if isinstance(read, Result):
                 results[at] = read
             else:
-                batch[at], room = read, room - self._share_of_batch(read.content)
-            if batch and (room < 0 or at == len(items) - 1):
+                batch[at], size = read, size + len(read.content)
+            if batch and (size > self._batch_size or at == len(items) - 1):
                 found = self._decode([items[n].id for n in batch], [*batch.values()])
                 results.update(zip(batch, found, strict=True))
-                batch, room = {}, 1.0
+                batch, size = {}, 0
         return [results[at] for at in range(len(items))]
 
     def _read(self, item: Input) -> _Speech | Result:
@@ -71,9 +71,8 @@ class Transcriber:
         if isinstance(item, Unreadable):
             raise AsrError(item.reason)
         if isinstance(item, ArcFile):
-            return self.decoder.results([item.id], self.decoder.read_arcs(item.path), self.options)[
-                0
-            ]
+            scored = self.decoder.read_arcs(item.path)
+            return self.decoder.results([item.id], scored, self.options)[0]
         try:
             read = read_input(self.model, item, BLOCK_SECONDS)
         except TooLong:
@@ -125,14 +124,18 @@ class Transcriber:
         return self._utterances(blocks, Endpointing(pause=wait)) if longest > wait else []
 
     def _utterances(self, blocks: Blocks, endpointing: Endpointing) -> list[Result]:
+        from asr.pipeline.long_recordings import RecordingStream
+
         model = self.model
         stream = RecordingStream(model, self.decoder, model.rate, self.options, endpointing)
         return stream.utterances(blocks())
 
-    def _share_of_batch(self, read: np.ndarray) -> float:
+    @cached_property
+    def _batch_size(self) -> float:
+        """In samples, or in a table's frames."""
         step = self.model.front_end.frame_seconds
-        seconds = len(read) * step if read.ndim == 2 else len(read) / self.model.rate
-        return seconds * max(1 / BATCH_SECONDS, len(self.decoder.labels) / step / BATCH_COSTS)
+        seconds = min(BATCH_SECONDS, BATCH_COSTS * step / len(self.decoder.labels))
+        return seconds * (self.model.front_end.rate or 1 / step)
 
 
 def _clock(spans: np.ndarray) -> Callable[[float], float]:

@@ -1,6 +1,5 @@
 """The one place where a word gets its phones."""
 
-import logging
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
+from asr.errors import warn
 from asr.formats.lexicon import Lexicon, Pronunciation
 from asr.formats.words import Spelling
 from asr.pronunciation import numerals
@@ -56,9 +56,7 @@ class Pronouncer:
         if new := [word for word in guessed if word not in _announced]:
             _announced.update(new)
             guesses = [f"{word} ({' '.join(lexicon[word][0].phones)})" for word in new]
-            logging.getLogger("asr").warning(
-                "not in the dictionary, so guessed: %s", _some(guesses)
-            )
+            warn("not in the dictionary, so guessed: %s", _some(guesses))
         return lexicon
 
     def lexicon_and_guesses(self, words: Iterable[str]) -> tuple[Lexicon, list[str]]:

@@ -11,11 +11,11 @@ import numpy as np
 from asr.batches import starts_of
 from asr.errors import AsrError
 from asr.graph.compiled import Graph
-from asr.search.beam import BeamSearch
 from asr.search.paths import Paths, Steps
 from asr.search.viterbi import Viterbi
 
 if TYPE_CHECKING:
+    from asr.search.beam import BeamSearch
     from asr.search.openfst import OpenFstSearch
 
 ENGINES = ("viterbi", "openfst")
@@ -51,7 +51,9 @@ class Engine:
         return Viterbi.prepare(self.graph)
 
     @cached_property
-    def _beam(self) -> BeamSearch:
+    def _beam(self) -> "BeamSearch":
+        from asr.search.beam import BeamSearch
+
         return BeamSearch(self.graph)
 
     def search(self, costs: np.ndarray, lengths: np.ndarray) -> Paths:
@@ -74,6 +76,8 @@ def search_each(
 
     With `columns`, label `i` is scored by column `columns[i]`, so that labels can be tied.
     """
+    from asr.search.beam import BeamSearch
+
     searches: list[tuple[np.ndarray, Search]] = []
     rest = np.ones(len(graphs), bool)
     for graph, uses in Counter(graphs).items():

@@ -1,8 +1,4 @@
-"""Opening an audio file with the quickest reader that reads all of it.
-
-Uncompressed WAV is read directly, FLAC and Ogg by libsndfile, and the rest by FFmpeg. On other
-formats, and on files that were joined end to end, libsndfile stops early without a word.
-"""
+"""Opening an audio file with the quickest reader that reads all of it."""
 
 import io
 import os
@@ -11,11 +7,7 @@ from asr.errors import InputError
 from asr.formats.audio_names import RAW_SUFFIXES
 from asr.formats.text import StrPath
 from asr.formats.wav import is_wav
-from asr.frontend.readers.ffmpeg import FfmpegReader
-from asr.frontend.readers.packets import UnknownFormat
-from asr.frontend.readers.parts import find_parts
 from asr.frontend.readers.reader import Reader
-from asr.frontend.readers.sndfile import open_sndfile
 from asr.frontend.readers.wav import open_wav
 
 _HEAD_BYTES = 1 << 16  # holds all of a short recording, which then takes only one read
@@ -45,14 +37,6 @@ def _reader_for(path: StrPath, file: io.FileIO) -> Reader:
     elif os.fspath(path).lower().endswith(RAW_SUFFIXES):
         example = "sox -t raw -r 16000 -e signed -b 16 -c 1 INPUT output.wav"
         raise InputError(path, f"raw audio does not say its sample rate; convert it: `{example}`")
-    parts = find_parts(file, head)
-    is_plain = len(parts) == 1 and head.startswith((b"fLaC", b"OggS"))
-    if is_plain and (reader := open_sndfile(path, file, head)):
-        return reader
-    try:
-        return FfmpegReader(path, file, parts)
-    except UnknownFormat:
-        # Only libsndfile knows some old formats, and AIFF that was written to a pipe.
-        if len(parts) == 1 and (reader := open_sndfile(path, file, head)):
-            return reader
-        raise
+    from asr.frontend.readers.libraries import open_with_library
+
+    return open_with_library(path, file, head)
