@@ -87,3 +87,13 @@ def test_adapting_to_a_new_speaker_removes_errors(corpora):
     before = errors(recognizer, test)
     assert errors(recognizer.adapt(takes(corpora, range(5, 8), "nicolas")), test) < 0.6 * before
     assert errors(recognizer, test, adapt=True) < before
+
+
+def test_adapting_without_transcripts_helps_strangers_who_spell(corpora):
+    """Few letters come twice, so a step for each label would only learn the first pass's errors."""
+    corpus = read_corpus(corpora / "an4/etc/an4_train.fileids")
+    speakers = sorted({utterance.speaker for utterance in corpus})
+    known, test = ([u for u in corpus if u.speaker in speakers[at::5]] for at in (0, 1))
+    recognizer = asr.train(known, "gaussian", lexicon=corpora / "an4/etc/an4.dic", jobs=1)
+    truths = {utterance.id: utterance.words for utterance in test}
+    assert errors(recognizer, test, truths, adapt=True) < 0.95 * errors(recognizer, test, truths)

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 # After the projection, the usual variance within a label is 1.
 SMOOTHING = Smoothing(floor=0.05, prior=1.0, prior_count=30, least_count=8)
-ADAPTATION_FRAMES = 10  # as many frames as this move a mean halfway
+# In adaptation, as many frames as these move the map of all features, or one mean, halfway.
+UNMOVED_FRAMES, ADAPTATION_FRAMES = 400, 10
 
 
 def frames_of(data: "LabelledFrames") -> Iterator[np.ndarray]:
@@ -60,14 +61,28 @@ class DensityScorer(ProjectedScorer):
         return costs
 
     def adapted(self, data: "LabelledFrames", options: Options) -> Self:
-        """One shift for all means, then a maximum a posteriori step for each."""
-        points = self.project(data.features, data.lengths)
+        """fMLLR, and then a maximum a posteriori step for each mean if the labels are true.
+
+        That step would learn a wrong label by heart, while one map for all labels cannot.
+        """
+        from asr.learn.fmllr import fmllr
+
+        points, every = self.project(data.features, data.lengths), self.mixtures.components
+        variances = np.einsum("kii->ki", every.covariances) if every.full else every.covariances
         counts, sums = np.zeros((len(self.weights), 1)), np.zeros(self.means.shape)
+        precisions, scaled_means = np.zeros((2, *points.shape), np.float32)
         for label, rows in enumerate(data.rows):
             if len(rows):
                 own = self.mixtures.rows(np.array([label]))
-                seen = self.mixtures.components.take(own).expect(points[rows])
-                counts[own, 0], sums[own] = seen.counts, seen.sums
-        shift = (sums - counts * self.means).sum(axis=0) / (counts.sum() + 100)
-        means = (sums + ADAPTATION_FRAMES * (self.means + shift)) / (counts + ADAPTATION_FRAMES)
-        return replace(self, means=means.astype(np.float32))
+                joint = every.take(own).log_joint(points[rows])
+                shares = np.exp(joint - log_sum_exp(joint.copy()))
+                counts[own, 0], sums[own] = shares.sum(axis=1), shares @ points[rows]
+                precisions[rows] = shares.T @ (1 / variances[own])
+                scaled_means[rows] = shares.T @ (self.means[own] / variances[own])
+        prior = Mixture(self.weights * UNMOVED_FRAMES / len(self.sizes), self.means, variances)
+        matrix, shift = fmllr(points, precisions, scaled_means, prior)
+        means = self.means - shift
+        if options.supervised:
+            means = (sums @ matrix + ADAPTATION_FRAMES * means) / (counts + ADAPTATION_FRAMES)
+        projection = (self.projection @ matrix).astype(np.float32)
+        return replace(self, projection=projection, means=means.astype(np.float32))

@@ -29,6 +29,7 @@ class Options:
     threads: int = 1
     width: int | None = None  # of a new network; by default it follows the amount of data
     effort: float = 1.0  # a factor on how long a network is trained
+    supervised: bool = True  # in adaptation: whether the words are true, or the model's own guesses
 
 
 @dataclass(frozen=True)
