@@ -31,11 +31,14 @@ class Service:
         self.transcribe(np.random.default_rng(0).normal(0, 0.01, rate), rate)
 
     def transcribe(self, samples: np.ndarray, rate: int) -> str:
-        """In lower case; empty if the speech is rejected."""
+        """In lower case; empty if the speech is rejected, or if a wildcard has swallowed a slot."""
         if not len(samples):
             return ""
         options: dict[str, Any] = {"reject": self._reject, "threshold": self._threshold}
-        return self.recognizer.decode(samples, rate, **options).text.lower()
+        result = self.recognizer.decode(samples, rate, **options)
+        # The client gets only the text, and without the wildcard's words that is another sentence.
+        is_whole = all(slot.value != "" for slot in result.slots.values())
+        return result.text.lower() if is_whole else ""
 
     def wake_words(self, names: object) -> list[str]:
         """Those that a client names, or all if it names none."""

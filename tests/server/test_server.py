@@ -22,6 +22,9 @@ from wyoming.info import Describe, Info
 from wyoming.ping import Ping
 from wyoming.wake import Detect, Detection
 
+from asr import Recognizer
+from asr.server.service import Service
+
 ROOT = Path(__file__).parents[2]
 SENTENCES = """
 intents:
@@ -111,6 +114,16 @@ def test_a_rejection_is_an_empty_transcript_and_the_connection_goes_on(port):
     nothing = [AudioStart(16000, 2, 1), AudioStop()]
     answers = ask(port, *audio("samples/four-one-five.wav"), *nothing, *audio())
     assert [Transcript.from_event(answer).text for answer in answers] == ["", "", COMMAND]
+
+
+def test_a_sentence_that_lacks_a_wildcards_words_is_not_given(tmp_path):
+    wildcard = "lists: {length: {wildcard: true}}"
+    grammar = tmp_path / "wild.yaml"
+    grammar.write_text(SENTENCES.replace("{1..60:minutes} minutes", "{length}") + wildcard)
+    recognizer = Recognizer.load(grammar=grammar, lists={"name": ["timer"]})
+    samples, rate = soundfile.read(ROOT / "data/voice/timer.wav")
+    assert recognizer.decode(samples, rate).text == "COMPUTER SET A TIMER FOR"
+    assert Service(recognizer).transcribe(samples, rate) == ""
 
 
 def test_wake_words(port):
