@@ -5,87 +5,131 @@ python -m recipes.wake_words.fit WORK, where WORK is the output folder of the mo
 
 import argparse
 import json
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from asr.formats.output import write_text
 from asr.learn.logistic import fit_logistic
 from asr.models.file import load_model
+from asr.models.vocabulary import Vocabulary
 from asr.parallel import Workers
 from asr.pipeline.spotting.confidence import FITTED, Fit
 from recipes.english_model.corpora import is_held_out, noise_files
 from recipes.english_model.examples import SHARES, Examples
 from recipes.english_model.labels import labelled
 from recipes.english_model.noises import Noises
+from recipes.wake_words.network import train
+from recipes.wake_words.speech import SIZES, TAKES, hear_all, surprisals
 from recipes.wake_words.trials import Event, Trial, run_trials
 
-SAID_AN_HOUR = 10  # how often a phrase is taken to be said, in an hour of other speech
-FOUND_SHARE = 0.8  # of the true phrases that the search finds, the least that a threshold keeps
-THRESHOLDS = range(-2, 5)  # in log odds: those at which false alarms are counted
-MOMENTS_AN_HOUR = 10_000
+# What an hour of other speech is taken to come with: the phrase itself, other phrases that are said
+# alone, and ones of those that differ from it by a word.
+SAID, ALONE, NEAR = 10, 100, 0.5
+FOUND_SHARE = 0.75  # of the true phrases that the search finds, the least that a threshold keeps
+THRESHOLDS = range(-2, 4)  # in log odds: those at which false alarms are counted
+MOMENTS_AN_HOUR, FOLDS = 10_000, 4
 
 
-def fit(trials: Sequence[Trial]) -> Fit:
-    rows, outcomes, counts = [], [], []
-    for trial in trials:
-        for events, is_said in (trial.false, False), (trial.true, True):
-            weight = SAID_AN_HOUR / len(trial.true) if is_said else 1 / trial.hours
-            for event in events:
-                rows += list(event)
-                outcomes += [is_said] * len(event)
-                counts += [weight / max(len(event), 1)] * len(event)
-    x = np.array(rows)
-    weights = fit_logistic(x, np.array(outcomes), np.array(counts), [0.0] * x.shape[1])
-    return Fit(weights, _false_alarms(trials, weights), _highest(trials, weights))
+class Scores(NamedTuple):
+    """A trial's events in log odds, from a network that has not learned from that trial."""
+
+    trial: Trial
+    true: np.ndarray
+    false: np.ndarray
+    near: np.ndarray
 
 
-def _false_alarms(trials: Sequence[Trial], weights: Sequence[float]) -> list[float]:
+def fit(trials: Sequence[Trial], phones: Mapping[str, float]) -> tuple[Fit, list[Scores]]:
+    # Phrases that have their longest word in common stay together.
+    folds = np.array([zlib.crc32(max(t.phrase, key=len).encode()) % FOLDS for t in trials])
+    scores = []
+    for fold in range(FOLDS):
+        network = Fit(phones, *_layers(compress(trials, folds != fold)), [], [])
+        scores += [
+            Scores(
+                trial, *(log_odds(own, network) for own in (trial.true, trial.false, trial.near))
+            )
+            for trial in compress(trials, folds == fold)
+        ]
+    return Fit(phones, *_layers(trials), _false_alarms(scores), _highest(scores)), scores
+
+
+def _layers(trials: Iterable[Trial]) -> tuple[np.ndarray, np.ndarray]:
+    weighted = [
+        (event, is_said, count)
+        for trial in trials
+        for events, is_said, count in (
+            (trial.true, True, SAID / len(trial.true)),
+            (trial.false, False, 1 / trial.hours),
+            (trial.alone, False, ALONE / trial.others),
+            (trial.near, False, NEAR),
+        )
+        for event in events
+        if event
+    ]
+    events, are_said, counts = zip(*weighted, strict=True)
+    hidden, output = train(events, np.array(are_said), np.array(counts))
+    return hidden.astype(float).round(4), output.astype(float).round(4)
+
+
+def _false_alarms(scores: Sequence[Scores]) -> list[float]:
     """Poisson regression, as the logistic one of whether a moment holds a false alarm."""
     rows, counts = [], []
-    for trial in trials:
-        false = log_odds(trial.false, weights)
+    for trial, _, false, _ in scores:
         for threshold in THRESHOLDS:
-            rows += 2 * [[1, np.log(trial.seconds), threshold]]
+            rows += 2 * [[1, trial.nats, threshold]]
             counts += [(false >= threshold).sum() / trial.hours, MOMENTS_AN_HOUR]
     outcomes, offset = np.tile([True, False], len(rows) // 2), np.log(MOMENTS_AN_HOUR)
     base, *rest = fit_logistic(np.array(rows), outcomes, np.array(counts), [-offset, 0, -1])
     return [round(float(base + offset), 4), *rest]
 
 
-def _highest(trials: Sequence[Trial], weights: Sequence[float]) -> list[float]:
+def _highest(scores: Sequence[Scores]) -> list[float]:
     sizes, quantiles = [], []
-    for seconds, own in _by_length(trials).items():
-        true = np.concatenate([log_odds(trial.true, weights) for trial in own])
-        sizes.append(np.log(seconds))
+    for group in _by_length(scores).values():
+        true = np.concatenate([own.true for own in group])
+        sizes.append(np.mean([np.log(own.trial.nats) for own in group]))
         quantiles.append(np.quantile(true[np.isfinite(true)], 1 - FOUND_SHARE))
     return np.polyfit(sizes, quantiles, 1)[::-1].round(4).tolist()
 
 
-def _by_length(trials: Sequence[Trial]) -> dict[float, list[Trial]]:
-    lengths = sorted({round(trial.seconds, 2) for trial in trials})
-    return {own: [t for t in trials if round(t.seconds, 2) == own] for own in lengths}
+def _by_length(scores: Sequence[Scores]) -> dict[int, list[Scores]]:
+    return {size: [own for own in scores if own.trial.phones == size] for size in SIZES}
 
 
-def log_odds(events: Sequence[Event], weights: Sequence[float]) -> np.ndarray:
+def log_odds(events: Sequence[Event], fitted: Fit) -> np.ndarray:
     """Each event's best, of the windows that hold it."""
-    return np.array([max((row @ weights for row in event), default=-np.inf) for event in events])
+    return np.array([fitted.log_odds(np.array(own)).max() if own else -np.inf for own in events])
 
 
-def summary(trials: Sequence[Trial], fitted: Fit) -> str:
-    lines = ["seconds  phrases  missed alone  missed within  false alarms an hour  expected"]
-    for seconds, own in _by_length(trials).items():
-        threshold, weights = fitted.threshold(seconds), fitted.confidence
-        alone, within = np.mean([log_odds(t.true, weights) < threshold for t in own], axis=0)
-        rate = np.mean([(log_odds(t.false, weights) >= threshold).sum() / t.hours for t in own])
-        rates = f"{rate:21.2f} {fitted.rate(seconds, threshold):9.2f}"
-        lines.append(f"{seconds:7.2f} {len(own):8} {alone:13.0%} {within:14.0%} {rates}")
+def summary(fitted: Fit, scores: Sequence[Scores]) -> str:
+    """The shares missed in each take; false alarms an hour; and the share of near misses taken."""
+    names = ["phones", "phrases", *(name for name, *_ in TAKES), "false", "expected", "near"]
+    lines = ["".join(f"{name:>9}" for name in names)]
+    for phones, group in _by_length(scores).items():
+        means = np.mean([_outcomes(own, fitted) for own in group], axis=0)
+        lines.append(f"{phones:9}{len(group):9}" + "".join(f"{mean:9.2f}" for mean in means))
     return "\n".join(lines)
 
 
+def _outcomes(scores: Scores, fitted: Fit) -> list[float]:
+    trial, true, false, near = scores
+    threshold = fitted.threshold(trial.nats)
+    rates = (false >= threshold).sum() / trial.hours, fitted.rate(trial.nats, threshold)
+    return [*(true < threshold), *rates, float((near >= threshold).any())]
+
+
 def write(fitted: Fit) -> None:
-    write_text(FITTED, json.dumps(fitted._asdict(), indent=2) + "\n")
+    fields = (
+        f"  {json.dumps(name)}: {json.dumps(value, default=np.ndarray.tolist)}"
+        for name, value in fitted._asdict().items()
+    )
+    write_text(FITTED, "{\n" + ",\n".join(fields).replace("], [", "],\n    [") + "\n}\n")
 
 
 def held_out_examples(work: Path) -> Examples:
@@ -103,6 +147,9 @@ def held_out_examples(work: Path) -> Examples:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    trials = run_trials(load_model(None), held_out_examples(parser.parse_args().work))
-    write(fitted := fit(trials))
-    print(summary(trials, fitted))
+    work, model = parser.parse_args().work, load_model(None)
+    heard = hear_all(model, held_out_examples(work))
+    trials = run_trials(Vocabulary(model), heard, phones := surprisals(heard))
+    fitted, scores = fit(trials, phones)
+    write(fitted)
+    print(summary(fitted, scores))

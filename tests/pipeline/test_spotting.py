@@ -9,7 +9,8 @@ import soxr
 
 import asr
 from asr.pipeline.spotting import phrases as search
-from asr.pipeline.spotting.windows import Windows
+from asr.pipeline.spotting.regressors import regressors
+from asr.pipeline.spotting.windows import Window, Windows
 
 DATA, RATE = Path(__file__).parents[2] / "data", 16000
 TIMER = soundfile.read(DATA / "voice/timer.wav", dtype="float32")[0]
@@ -162,6 +163,31 @@ def test_the_bound_is_that_of_brute_force(english, seed):
     limit = 4 * search.MOST_SHORTFALL / english.model.calibration.scale
     both = np.stack([costs * limit / best * change for change in (0.99, 1.01)], axis=-1)
     assert phrases.possible(both).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("is_first", [False, True])
+def test_the_regressors_of_a_made_up_window(english, is_first):
+    labels = english.model.scorer.labels
+    silence = english.model.topology.silence
+    path = [silence] * 3 + ["G", "G_", "OW_", "OW", "OW_", "OW_"] + ["S_"] * 3 + [silence] * 30
+    columns = np.array([labels.index(label) for label in path])
+    costs = np.full((len(path), len(labels)), 50.0)
+    costs[np.arange(len(path)), columns] = 0
+    costs[3, [labels.index("G"), labels.index("K")]] = np.log(3), 0  # G has a quarter of its spike
+    found = search.Candidate(0, 0, slice(3, 9), costs, columns, None)
+    row = regressors(found, Window(None, 0, 0.84, is_first, False), 7.0, 0.02)
+    doubt, entropy = np.log(4), -np.dot([0.25, 0.75], np.log([0.25, 0.75]))
+    fit = [doubt / 2, doubt, doubt / 4, doubt / 2, doubt, doubt / 2, np.log(3) / 2, entropy / 6]
+    before = [1] * 5 if is_first else [3 / 6, 3 / 6, 3 / 25, 3 / 25, 3 / 25]
+    after = [3 / 6, 3 / 6, 22 / 25, 22 / 25, 1]
+    assert row == pytest.approx([7, *fit, np.log(0.5), 0, *before, *after], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "phrase", ["twenty five seconds", "set a timer for tomorrow", "goodbye computer"]
+)
+def test_a_phrase_is_not_heard_in_a_part_of_itself(english, phrase):
+    assert english.spot(TIMER, phrase, RATE) == []
 
 
 def test_a_model_of_your_own(trained):

@@ -17,7 +17,7 @@ from asr.search.paths import Paths, WordFrames
 
 # Both are for each state of a phrase. The bonus lets a phrase that fits badly win over other
 # speech, so that its confidence decides. A window that no phrase fits at all is not searched.
-BONUS, MOST_SHORTFALL = 0.5, 1.6
+BONUS, MOST_SHORTFALL = 1.0, 2.2
 OTHER_UNIT_COST = 5.5  # more than in a grammar, or other speech takes the end of a long last phone
 PHONE_SECONDS = 0.12  # the least for a unit, since the self-loops of CTC say nothing of durations
 
@@ -57,11 +57,15 @@ class Phrases:
         times = {
             u: max(step * sum(1 / (1 - s.stay) for s in units[u]), PHONE_SECONDS) for u in units
         }
-        # How long each phrase usually takes.
-        self.seconds = [
-            sum(min(sum(times[u] for u in way.phones) for way in lexicon[w]) for w in phrase)
-            for phrase in phrases
-        ]
+        # Each phrase's quickest pronunciation, and how long that usually takes.
+        quickest = {
+            word: min(
+                (way.phones for way in ways), key=lambda own: sum(map(times.__getitem__, own))
+            )
+            for word, ways in lexicon.items()
+        }
+        self.units = [[unit for word in phrase for unit in quickest[word]] for phrase in phrases]
+        self.seconds = [sum(times[unit] for unit in own) for own in self.units]
 
         # Each use of a word has a symbol of its own, so that a phrase's first word names it.
         chance = float(np.exp(-OTHER_UNIT_COST / model.calibration.scale))

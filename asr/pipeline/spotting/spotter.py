@@ -51,7 +51,7 @@ class Spotter:
             )
         # Room for a slow speaker, wherever the phrase falls between two windows.
         self.window_seconds = max(1.25 * longest + 0.7, SHORTEST_SECONDS)
-        self._judges = [Judge(self.model, own, sensitivity) for own in self._phrases.seconds]
+        self._judges = [Judge(self.model, own, sensitivity) for own in self._phrases.units]
         for keyword, judge in zip(self.keywords, self._judges, strict=True):
             if judge.warning:
                 logging.getLogger("asr").warning("%r %s", keyword, judge.warning)
@@ -84,7 +84,7 @@ class Spotter:
             return
         for found in self._phrases.candidates(costs, scored.lengths):
             judge, start, end = self._judges[found.phrase], *found.seconds(step)
-            if window.holds(start, end) and (sureness := judge(found)) >= judge.threshold:
+            if window.holds(start, end) and (sureness := judge(found, window)) >= judge.threshold:
                 start, end = (round(window.start + min(t, window.seconds), 3) for t in (start, end))
                 yield Hit(self.keywords[found.phrase], start, end, round(sureness, 3))
 
