@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from asr.frontend.activity import LOOK_AHEAD, MARGIN_SECONDS, VoiceDetector
 from asr.frontend.pcm import MonoChunks
 from asr.frontend.samples import resample
+from asr.graph.transducer import OTHER_SPEECH
 from asr.models.model import Model
 from asr.pipeline.audio_buffer import AudioBuffer, steps
 from asr.pipeline.decoder import Decoder
@@ -104,10 +105,10 @@ class Stream:
             self._onset = self._onset if self._detected == self._now - 1 else self._now
             self._detected = self._now
         if not self._under_way:
+            if self._now - self._last_event >= self._timeout:
+                return self._final(Result("", "no-input"))
             if is_speech:
                 self._begin(max(self._now - 1 - steps(MARGIN_SECONDS), self._ended))
-            elif self._now - self._last_event >= self._timeout:
-                return self._final(Result("", "no-input"))
             return None
         if self._now >= self._next_cut:
             return self._cut()
@@ -160,8 +161,8 @@ class Stream:
                 self._end()
             return None
         after = self._now - self._audio.step_at(beginning.words[-1].end) if beginning.words else 0
-        if not paused and after < 2 * self._pause:
-            return None
+        if not paused and (after < 2 * self._pause or OTHER_SPEECH in self.decoder.words):
+            return None  # what follows the last word may belong to the sentence
         result = self._decode(self.decoder, scored)
         agreed = paused and result.text == beginning.text
         complete = bool(result.words) and (agreed or self._likely(result))

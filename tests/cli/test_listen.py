@@ -73,6 +73,10 @@ def test_silence_is_reported_only_after_a_timeout(cli):
     assert "no speech was heard" in result.stderr
 
 
+def test_faulty_options_are_refused_before_any_audio(cli):
+    assert "the pause is from" in cli("listen - --pause 0", stdin=b"", status=1).stderr
+
+
 def test_compressed_audio_is_refused(cli):
     assert "ffmpeg" in cli("listen -", stdin=speech(16000, format="FLAC"), status=1).stderr
 

@@ -109,6 +109,17 @@ def test_a_complete_sentence_may_go_on(recognizer, tight, tmp_path, lead):
     assert [result.text for result in results] == ["FOUR ONE FIVE SEVEN THREE"]
 
 
+def test_noise_that_passes_for_speech_does_not_hold_off_the_timeout(recognizer, fooled_detector):
+    results = recognizer.stream(RATE, timeout=2).feed(hiss(3))
+    assert [result.status for result in results] == ["no-input"]
+
+
+def test_other_speech_at_the_end_of_a_sentence_is_heard_out(recognizer, tight, tmp_path):
+    own = with_rule(recognizer, tmp_path, "four one five <GARBAGE>")
+    sound = np.concatenate([hiss(0.5), tight[NAMES[1]], *[tight[NAMES[3]]] * 3, hiss(1)])
+    assert [result.text for result in listen(own, sound, 800)] == ["FOUR ONE FIVE"]
+
+
 def test_finishing_ends_the_utterance_under_way(recognizer):
     stream = recognizer.stream(RATE)
     assert stream.feed(spoken(["seven"], 0)) == []
