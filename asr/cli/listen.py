@@ -97,7 +97,7 @@ def listen(
     given |= {"reject": reject, "threshold": threshold, "sensitivity": sensitivity}
     start = partial(recognizer.stream, wake=wake or None, **given)
     display, wanted = Display(form, has_wake=bool(wake)), PcmFormat(rate, encoding, channels)
-    start(recognizer.model.rate)  # refuses faulty options and models before audio is awaited
+    start(rate=recognizer.model.rate)  # refuses faulty options and models before audio is awaited
     with closing(_piped(wanted, display) if source else _recorded(device, wanted)) as chunks:
         _follow(chunks, start, display)
 
