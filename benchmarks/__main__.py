@@ -43,7 +43,7 @@ GROUPS: dict[str, list[Callable[[Bench], Iterator[Row]]]] = {
         applications.streaming,
         applications.one_clip,
     ],
-    "english": [english.pronounce, english.long_alignment],
+    "english": [english.pronounce, english.long_alignment, applications.coffee_streams],
     "voice": [voice.spot_stream, voice.serve_streams],
     "wide": [wide.wide],
 }

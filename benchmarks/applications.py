@@ -16,6 +16,8 @@ from asr.corpus.download import fetch
 from asr.frontend.audio import read_audio
 from asr.report.error_table import timed
 from benchmarks.bench import ASR, Bench, Row, errors, errors_on, figure, out_of
+from recipes.english_results.coffee import read_orders
+from recipes.english_results.sounds import corpus, in_noise, kitchen, sounds_of
 
 RATE, CHUNK_SECONDS = 16_000, 0.05
 HISS = 3e-4  # between the clips of a long recording
@@ -64,6 +66,30 @@ def streaming(bench: Bench) -> Iterator[Row]:
         for reject in (True, False):
             job = f"{name} as a stream, rejection {'on' if reject else 'off'}"
             yield from _live(job, Recognizer.load(bench.model(model)), test, reject)
+
+
+def coffee_streams(bench: Bench) -> Iterator[Row]:
+    """A delay runs from the recognized end of the last word, on the clock of the audio."""
+    recognizer = Recognizer.load(bench.model("built-in"), corpus("coffee") / "coffee.jsgf")
+    orders = [utterance for utterance, _ in read_orders()]
+    clean, size = sounds_of(orders[: max(round(bench.share * len(orders)), 1)]), RATE // 50
+    for name, decibels in ("clean", None), ("in a kitchen at 15 dB", 15):
+        sounds = in_noise(clean, kitchen(), decibels, np.random.default_rng(0))
+        files, same, delays = recognizer.decode_all(sounds), 0, list[float]()
+        began = time.process_time()
+        for sound, whole in zip(sounds, files, strict=True):
+            stream, results = recognizer.stream(RATE), []
+            for end in range(size, len(sound.samples) + size, size):
+                results += (ended := stream.feed(sound.samples[end - size : end]))
+                delays += [end / RATE - result.words[-1].end for result in ended if result.words]
+            texts = [result.text for result in results + stream.finish() if result.words]
+            same += texts == [whole.text] * bool(whole.words)
+        share = (time.process_time() - began) * RATE / sum(len(s.samples) for s in sounds)
+        job = f"Coffee orders as streams, {name}"
+        seconds = ", ".join(f"{delay:.2f}" for delay in np.quantile(delays, [0.5, 0.95, 1]))
+        yield figure(job, "share of a core", f"{share:.1%}")
+        yield figure(job, "seconds to a final result: median, 95th centile, longest", seconds)
+        yield figure(job, "with the words of the file", out_of(same, len(sounds)))
 
 
 def one_clip(bench: Bench) -> Iterator[Row]:
