@@ -16,9 +16,7 @@ from asr.pipeline.scoring import Scored
 LONGEST_SECONDS = 30  # of an utterance
 # Speech is where silence falls this far short of the best label, in log probability, for this long.
 LEAST_SHORTFALL, LEAST_SECONDS = 1.5, 0.06
-LEAST_SHARE = (
-    0.3  # of a sentence's frames: about 0.9 in speech, and mostly under 0.1 in noise
-)
+LEAST_SHARE = 0.3  # of a sentence's frames: about 0.9 in speech, and mostly under 0.1 in noise
 UNSETTLED_SECONDS = 1.5  # the last words may still change with what follows
 
 
