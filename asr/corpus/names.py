@@ -11,7 +11,7 @@ from asr.formats.words import split_words
 DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
 
 FSDD_NAME = re.compile(r"([0-9])_([^_]+)_\d+\.\w+")
-_SPEECH_COMMANDS_NAME = re.compile(r"([0-9a-f]{8})_nohash_")
+_SPEECH_COMMANDS_NAME = re.compile(r"([^_]+)_nohash_")
 
 
 def from_fsdd_name(recording: File) -> Utterance:
