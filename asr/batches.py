@@ -12,6 +12,13 @@ def positions(lengths: np.ndarray) -> np.ndarray:
     return np.arange(lengths.sum()) - np.repeat(starts_of(lengths), lengths)
 
 
+def around(lengths: np.ndarray, reach: int) -> np.ndarray:
+    """For each frame, the rows from `reach` before it to `reach` after, within its utterance."""
+    before = positions(lengths)[:, None]
+    after = lengths.repeat(lengths)[:, None] - 1 - before
+    return np.arange(len(before))[:, None] + np.clip(np.arange(-reach, reach + 1), -before, after)
+
+
 def split(frames: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
     return np.split(frames, np.cumsum(lengths)[:-1])
 

@@ -45,7 +45,10 @@ def draw(
     paths = decoder.engine.search(costs, scored.lengths)
     if not len(paths.words):
         raise InputError(item.id, NO_PATH)
-    [words], _ = decoder.timed_words(paths, scored, decoder.evidence(paths, costs, scored.lengths))
+    found = paths, costs, scored.lengths
+    [words], _ = decoder.timed_words(
+        paths, scored, decoder.evidence(*found, decoder.rivals(*found))
+    )
     draw_cost_matrix(
         output, scored.costs, decoder.labels, paths.labels, words, decoder.frame_seconds
     )

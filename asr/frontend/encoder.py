@@ -29,6 +29,7 @@ class EncoderFrontEnd:
     # If given, frames are centred, projected on fewer directions, and made equally long.
     centre: np.ndarray | None = None
     projection: np.ndarray | None = None
+    fewest_frames: int = 0  # of 40 ms; a shorter recording is heard with silence around it
     name: ClassVar[str] = "encoder"
     whole_seconds: ClassVar[float] = 2.5
     rate = RATE
@@ -72,8 +73,7 @@ class EncoderFrontEnd:
     def project(self, frames: np.ndarray) -> np.ndarray:
         if self.projection is None:
             return frames
-        points = (frames - self.centre) @ self.projection
-        return points / np.sqrt(np.square(points).mean(axis=1, keepdims=True) + 1e-12)
+        return equally_long((frames - self.centre) @ self.projection)
 
     def example(self) -> np.ndarray:
         return np.zeros(1, np.float32)
@@ -81,7 +81,9 @@ class EncoderFrontEnd:
     def _encode(self, powers: np.ndarray) -> np.ndarray:
         coarse = -(-len(powers) // COARSEST)
         if coarse <= WINDOW + 2 * MARGIN:
-            features = self._run(scaled_logs(powers))
+            pad = COARSEST * max((self.fewest_frames - coarse + 1) // 2, 0)
+            padded = np.pad(powers, ((pad, pad), (0, 0))) if pad else powers
+            features = self._run(scaled_logs(padded))[pad // self.stack :]
         else:
             whole = scaled_logs(powers) if len(powers) * HOP <= LEVEL_SECONDS * RATE else None
             rows, sizes, kept = windows(np.array([coarse]), WINDOW, MARGIN)
@@ -116,6 +118,10 @@ class EncoderFrontEnd:
             )
         except Exception as error:  # onnxruntime's errors have no base class of their own
             raise ValueError(f"its encoder cannot be loaded: {error}") from None
+
+
+def equally_long(points: np.ndarray) -> np.ndarray:
+    return points / np.sqrt(np.square(points).mean(axis=1, keepdims=True) + 1e-12)
 
 
 def _joined(parts: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

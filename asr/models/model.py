@@ -22,10 +22,16 @@ class Calibration:
     """The weights of two logistic regressions. `pipeline/evidence.py` says what they weigh."""
 
     scale: float = 1.0  # on costs, so that they behave like log probabilities
-    word_weights: Sequence[float] = (0.0, -1.0, 0.0, 0.0, -8.0, *[0.0] * 11)
-    utterance_weights: Sequence[float] = (6.0, -3.0, 0.0, 0.0, -2.5, 0.0, 0.0)
+    word_weights: Sequence[float] = (0.0, -1.0, 0.0, 0.0, -8.0, *[0.0] * 12)
+    utterance_weights: Sequence[float] = (6.0, -3.0, 0.0, 0.0, -2.5, *[0.0] * 4)
     threshold: float = 0.5  # an utterance whose confidence is lower is rejected
     weak_words: Sequence[str] = ()  # those that speakers often swallow, such as A and OF
+
+    def __post_init__(self) -> None:
+        """Evidence that a model was not calibrated for has no weight."""
+        for name in ("word_weights", "utterance_weights"):
+            own, usual = getattr(self, name), getattr(Calibration, name)
+            object.__setattr__(self, name, (*own, *[0.0] * (len(usual) - len(own))))
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,6 +19,7 @@ from asr.pipeline.evidence import Trace
 from asr.pipeline.options import DecodeOptions
 from asr.pipeline.rejection import Evidence, judged
 from asr.pipeline.results import Alternative, Result, Slot, Word
+from asr.pipeline.rivals import Rivals, runner_up, unless_same
 from asr.pipeline.scoring import Scored, score
 from asr.search.engine import Engine, relative
 from asr.search.paths import Paths, WordFrames
@@ -104,7 +105,9 @@ class Decoder:
         threshold = options.least_confidence(self.calibration) if scored.is_audio else 0.0
         evidence = None
         if threshold or options.confidences:
-            evidence = self.evidence(paths, costs, scored.lengths)
+            evidence = self.evidence(
+                paths, costs, scored.lengths, self.rivals(paths, costs, scored.lengths)
+            )
         sentences, confidences = self.timed_words(paths, scored, evidence)
         totals, results = (paths.costs + offsets).round(3).tolist(), []
         for at, (name, words, total) in enumerate(zip(ids, sentences, totals, strict=True)):
@@ -118,16 +121,24 @@ class Decoder:
             results.append(result)
         return results
 
+    def rivals(self, paths: Paths, costs: np.ndarray, lengths: np.ndarray) -> Rivals:
+        """To the best paths through this graph. `costs` are relative."""
+        unjudged = WordFrames(paths, lengths, self.silent, self._wildcard).unjudged
+        scale, step = self.calibration.scale, self.frame_seconds
+        second = runner_up(self.engine.search, paths, costs, lengths, scale, step, unjudged)
+        if self.meaning:
+            second = unless_same(paths, second, self._answer)
+        return Rivals(second, self.loop.search(costs, lengths) if self.loop else None)
+
     def evidence(
-        self, paths: Paths, costs: np.ndarray, lengths: np.ndarray, looped: Paths | None = None
+        self, paths: Paths, costs: np.ndarray, lengths: np.ndarray, rivals: Rivals | None = None
     ) -> Evidence:
-        """`costs` are relative. `looped` are the rival loop's paths, if they are known already."""
-        if self.loop and not looped:
-            looped = self.loop.search(costs, lengths)
+        """`costs` are relative. Words that were given, and not chosen, have no rivals."""
+        rivals = rivals or Rivals()
         frames = WordFrames(paths, lengths, self.silent, self._wildcard)
         garbage = self.labels.index(GARBAGE) if GARBAGE in self.labels else None
         scale, step = self.calibration.scale, self.frame_seconds
-        trace = Trace(paths, frames, costs, lengths, scale, step, self.silent, garbage, looped)
+        trace = Trace(paths, frames, costs, lengths, scale, step, self.silent, garbage, rivals)
         return Evidence.of(trace, self._weak[paths.words])
 
     def timed_words(
@@ -186,6 +197,12 @@ class Decoder:
         from asr.pipeline.columns import Columns
 
         return Columns(self.engine.graph, self.labels, self.silent)
+
+    def _answer(self, words: list[int]) -> object | None:
+        """What a sentence with slots tells a program, however it is worded."""
+        assert self.meaning
+        intent, tags, slots = self.meaning([self.words[word] for word in words])
+        return (intent, tags, {name: slot.value for name, slot in slots.items()}) if slots else None
 
     def _result(self, name: str, words: tuple[Word, ...], confidence: float, cost: float) -> Result:
         if not self.meaning and self._wildcard is None:

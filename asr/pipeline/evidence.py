@@ -10,14 +10,16 @@ from functools import cached_property
 
 import numpy as np
 
-from asr.batches import positions, split, starts_of
+from asr.batches import positions, starts_of
+from asr.pipeline.rivals import Rivals, lead, margins
 from asr.search.paths import NO_LABEL, Paths, WordFrames
 
 BLOCK_SCORES = 100_000
 LOWEST_LOG = -20  # of a likelihood, against the frame's best
 WINDOW_SECONDS = 0.4  # about a short word
-WORST_STRETCH, LEAD_OF_LOOP = 3, 4  # columns of an utterance's regressors
-WORD_SHORTFALL = 7  # the column of a word's regressors with the log of its whole shortfall
+USUAL_MARGIN = 30  # by which a word beats a rival that is worth finding
+WORST_STRETCH, LEAD_OF_LOOP, WORST_WORD = 3, 4, 6  # columns of an utterance's regressors
+WORD_SHORTFALL, SENTENCE_LENGTH = 7, 15  # and of a word's
 LONGEST_SENTENCE = 20  # words; calibration sees no longer ones
 USUAL_STEP = 0.02  # sums over time are in frames of this length, whatever the model's
 
@@ -34,7 +36,7 @@ class Trace:
     step: float  # seconds a frame
     silent: np.ndarray  # which labels are not speech
     garbage: int | None  # the label for sounds that are no word, if there is one
-    looped: Paths | None  # the best paths when the same words may come in any order and number
+    rivals: Rivals
 
     @cached_property
     def shortfalls(self) -> np.ndarray:
@@ -60,6 +62,9 @@ class Trace:
             np.log1p(worst),
             np.log1p(4 * self._lead_of_loop()),
             (worst - 30).clip(0) / 10,  # more than an accent explains
+            np.zeros(len(worst)),  # the place of the odds against its worst word
+            np.log1p(self._worst_state()),
+            np.log(0.1 + self._elsewhere(worst)),
         ]
         return np.column_stack(columns)
 
@@ -104,29 +109,44 @@ class Trace:
         own = [np.column_stack(columns) * ~weak[:, None], weak, weak * columns[WORD_SHORTFALL]]
         # The more words a sentence has, the less likely that any given one is the wrong one.
         utterances = self.paths.word_utterances
-        return np.column_stack(
-            [*own, np.log(np.bincount(utterances).clip(1, LONGEST_SENTENCE)[utterances])]
+        length = np.log(np.bincount(utterances).clip(1, LONGEST_SENTENCE)[utterances])
+        return np.column_stack([*own, length, self._nearness_of_rival() * ~weak])
+
+    def _nearness_of_rival(self) -> np.ndarray:
+        """For each word: 1 if the grammar has another that fits as well, 0 if none is near."""
+        if not (rival := self.rivals.runner_up):
+            return np.zeros(len(self.paths.words))
+        found = margins(
+            self.paths, self.frames, rival, WordFrames(rival, self.lengths, self.silent)
         )
+        return np.exp(-self.scale * found / USUAL_MARGIN)
 
     def _lead_of_loop(self) -> np.ndarray:
         """By how much other words beat each path, although the loop pays in full for every word.
 
         A short word costs little, so only this tells a number of nine digits from one of ten.
         """
-        lead = np.zeros(len(self.lengths))
-        if self.looped:
-            sentences = (
-                split(p.words, np.bincount(p.word_utterances, minlength=len(lead)))
-                for p in (self.paths, self.looped)
-            )
-            differ = [not np.array_equal(*pair) for pair in zip(*sentences, strict=True)]
-            np.subtract(
-                self.paths.costs,
-                self.looped.costs,
-                lead,
-                where=differ & np.isfinite(self.paths.costs),
-            )
-        return self.scale * lead.clip(0)
+        if not self.rivals.looped:
+            return np.zeros(len(self.lengths))
+        return self.scale * (-lead(self.paths, self.rivals.looped)).clip(0)
+
+    def _worst_state(self) -> np.ndarray:
+        """For each utterance, the largest shortfall of one state.
+
+        An accent shifts many sounds a little. A word that the grammar lacks is swallowed by one.
+        """
+        begins = (np.diff(self.paths.labels, prepend=0) != 0) | (positions(self.lengths) == 0)
+        states = np.cumsum(begins) - 1
+        sums = np.bincount(states, self.shortfalls)
+        return np.maximum.reduceat(sums, states[starts_of(self.lengths)]) * self.step / USUAL_STEP
+
+    def _elsewhere(self, worst: np.ndarray) -> np.ndarray:
+        """The mean shortfall of the speech beyond the `worst`, as from noise or an accent."""
+        owners = self.paths.word_utterances[self.frames.owners]
+        judged = ~self.frames.unjudged[self.frames.rows]
+        totals = np.bincount(owners, self.shortfalls[self.frames.rows], len(worst))
+        rest = (totals - worst * USUAL_STEP / self.step).clip(0)
+        return rest / np.bincount(owners, judged, len(worst)).clip(1)
 
     def _likelihoods(self) -> np.ndarray:
         """For each frame of a word: the sum over that word's labels, and the sum over all."""

@@ -12,7 +12,7 @@ import numpy as np
 from asr.batches import starts_of
 from asr.learn.logistic import fit_logistic, logistic, logit
 from asr.models.model import Calibration
-from asr.pipeline.evidence import Trace
+from asr.pipeline.evidence import SENTENCE_LENGTH, WORST_WORD, Trace
 from asr.pipeline.results import Result
 
 
@@ -51,7 +51,9 @@ class Evidence:
 
     def of_words_alone(self, calibration: Calibration) -> np.ndarray:
         """Each word's confidence if it had no sentence around it to make it likelier."""
-        return logistic(self.words[:, :-1] @ np.asarray(calibration.word_weights[:-1]))
+        weights = np.array(calibration.word_weights)
+        weights[SENTENCE_LENGTH] = 0
+        return logistic(self.words @ weights)
 
     def calibrated(
         self,
@@ -78,7 +80,9 @@ class Evidence:
         """Each utterance's lowest confidence, and its regressors with the odds against that."""
         worst = np.ones(len(self.utterances))
         np.minimum.at(worst, self.owners, words)
-        return worst, np.column_stack([self.utterances, (-logit(worst)).clip(0)])
+        regressors = self.utterances.copy()
+        regressors[:, WORST_WORD] = (-logit(worst)).clip(0)
+        return worst, regressors
 
 
 def judged(result: Result, threshold: float) -> Result:

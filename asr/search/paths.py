@@ -1,6 +1,7 @@
 """What a search finds for a batch of utterances."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,13 @@ class Paths:
         frames = (np.cumsum(emits) - emits)[at] + np.cumsum(lengths * ~found)[owners]
         frames = np.minimum(frames, np.cumsum(lengths)[owners] - 1)
         return cls(costs, frame_labels, words[at] - 1, owners, frames)
+
+    @cached_property
+    def sentences(self) -> list[list[int]]:
+        """Each utterance's words."""
+        words = self.words.tolist()
+        bounds = np.searchsorted(self.word_utterances, np.arange(len(self.costs) + 1)).tolist()
+        return [words[part] for part in map(slice, bounds, bounds[1:])]
 
 
 class WordFrames:

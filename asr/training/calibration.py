@@ -3,11 +3,13 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from asr.corpus import Utterance
 from asr.graph.grammar import build_grammar
 from asr.models.model import Calibration, Model
 from asr.models.vocabulary import Vocabulary
@@ -24,6 +26,7 @@ from asr.training.scored import ScoredRecordings
 
 PRIORS = Path(__file__).with_name("priors.json")
 NOISES = 24
+USUAL_TAKES = 4  # of a word, by one speaker
 # How much each kind of recording counts: clean, distorted, and no word of the model's.
 CLEAN, DISTORTED, WRONG = 1.0, 0.5, 0.25
 OTHER_GRAMMARS = 0.25  # against the default one
@@ -43,7 +46,8 @@ class Outcomes(NamedTuple):
         paths, heard = scored.search(decoder.engine.graph, decoder.words)
         right = [flag for flags in map(correct_words, scored.truths, heard) for flag in flags]
         whole = [truth == tuple(words) for truth, words in zip(scored.truths, heard, strict=True)]
-        evidence = decoder.evidence(paths, scored.costs, scored.lengths)
+        found = paths, scored.costs, scored.lengths
+        evidence = decoder.evidence(*found, decoder.rivals(*found))
         return cls(
             evidence, np.array(right, bool), np.array(whole), counts * np.isfinite(paths.costs)
         )
@@ -63,10 +67,22 @@ def prior_name(plan: Plan) -> str:
     return f"{backend}, {'large' if plan.large else 'small'}"
 
 
-def prior_for(plan: Plan) -> Calibration:
-    """What such models need for strangers, whom a few takes cannot stand in for."""
-    weights = json.loads(PRIORS.read_text("utf-8")).get(prior_name(plan), {})
-    return Calibration(plan.defaults.acoustic_scale, **weights)
+def prior_for(plan: Plan, voices: float = inf) -> Calibration:
+    """What such models need for strangers, whom a few takes cannot stand in for.
+
+    The fewer voices a model has learned from, the worse a stranger's right word fits it.
+    """
+    prior = json.loads(PRIORS.read_text("utf-8")).get(prior_name(plan), {})
+    for name, lenience in prior.pop("lenience", {}).items():
+        prior[name][0] += lenience / voices
+    return Calibration(plan.defaults.acoustic_scale, **prior)
+
+
+def count_voices(recordings: Sequence[Recording | Utterance]) -> float:
+    """Where speakers are not named, each is taken to have said a word a few times."""
+    if speakers := {recording.speaker for recording in recordings} - {None}:
+        return len(speakers)
+    return max(len(recordings) / len({r.words for r in recordings}) / USUAL_TAKES, 1)
 
 
 def wrong_sounds(

@@ -10,7 +10,7 @@ from asr.corpus import Utterance
 from asr.formats.arpa import format_arpa
 from asr.graph.ngram import estimate_bigram
 from asr.models.model import Model
-from asr.training.calibration import prior_for
+from asr.training.calibration import count_voices, prior_for
 from asr.training.encoded_corpus import EncodedCorpus
 from asr.training.plan import Plan
 from asr.training.recordings import are_single_words
@@ -42,7 +42,7 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
             corpus.fit(plan, [rest]),
             grammar="one-word" if single else "bigram",
             bigram=bigram(rest),
-            calibration=prior_for(plan),
+            calibration=prior_for(plan, count_voices(recordings)),
         )
         return tuned(model, list(compress(recordings, held)), rng, corpus.augmentation)
 

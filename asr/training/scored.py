@@ -40,10 +40,7 @@ class ScoredRecordings:
 
     def search(self, graph: Graph, words: Sequence[str]) -> tuple[Paths, list[list[str]]]:
         paths = Engine(graph).search(self.costs, self.lengths)
-        heard: list[list[str]] = [[] for _ in self.truths]
-        for owner, word in zip(paths.word_utterances, paths.words, strict=True):
-            heard[owner].append(words[word])
-        return paths, heard
+        return paths, [[words[word] for word in own] for own in paths.sentences]
 
     def errors(self, graph: Graph) -> int:
         return sum(map(count_errors, self.truths, self.search(graph, self.model.words)[1]))

@@ -17,7 +17,8 @@ from recipes.english_model.network import PhoneNetwork
 PHONE_WEIGHT, LANGUAGE_WEIGHT, WORD_PENALTY = 0.6, 1.0, 3.5
 STAY = 0.15  # below one half, each phone earns a little, which makes up for spikes lost in noise
 HESITATION_PHONES, HESITATION_CHANCE = ("AH", "M", "ER"), 1e-8
-THRESHOLD = 0.6  # above one half, since a wrong answer costs more than asking again
+THRESHOLD = 0.7  # above one half, since a wrong answer costs more than asking again
+FEWEST_FRAMES = 20  # the network has seldom heard less than 0.8 s
 # Function words that have a weak form and seldom bear the meaning.
 WEAK_WORDS = frozenset({"A", "AN", "AND", "I", "OF", "THE", "TO"})
 
@@ -33,7 +34,7 @@ def assemble(network: PhoneNetwork) -> Model:
     )
     lexicon = digit_lexicon()
     return Model(
-        EncoderFrontEnd(to_onnx(network)),
+        EncoderFrontEnd(to_onnx(network), fewest_frames=FEWEST_FRAMES),
         scorer,
         topology(),
         lexicon,

@@ -4,13 +4,13 @@ import random
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from heapq import nsmallest
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from asr.batches import split
 from asr.frontend.mels import RATE
 from asr.graph.compiled import Graph
 from asr.graph.compose import weighted
@@ -18,6 +18,7 @@ from asr.models.model import Model
 from asr.models.vocabulary import MOST_RIVAL_WORDS, Vocabulary
 from asr.pipeline.decoder import Decoder
 from asr.pipeline.evidence import LEAD_OF_LOOP, WORST_STRETCH
+from asr.pipeline.rivals import Rivals, runner_up
 from asr.pipeline.scoring import score
 from asr.progress import progress
 from asr.report.accuracy import correct_words
@@ -26,7 +27,7 @@ from asr.training.calibration import Outcomes
 from recipes.english_model.assembly import WEAK_WORDS
 from recipes.english_model.examples import Examples
 
-UTTERANCES, BATCH = 3_000, 100
+UTTERANCES, BATCH = 5_000, 100
 SECONDS = (0.8, 1.0, 1.5, 2.5, 4.0, 6.0)
 CLEAN_SHARE = 0.5
 # Learners often say something other than their transcript, which would teach too much lenience.
@@ -40,7 +41,7 @@ SHARES = {
 }
 # How much a trial counts: inside the grammar, or as a near miss of some kind. A pause cuts a number
 # short, and a stray word is overheard, more often than a whole sentence is said nearly right.
-INSIDE, WRONG_LENGTH, OTHER_WORD, OTHER_SENTENCE = 1.0, 0.9, 0.1, 0.01
+INSIDE, WRONG_LENGTH, OTHER_WORD, OTHER_SENTENCE = 1.0, 0.6, 0.07, 0.005
 LUCKY_SHARE = 0.025  # of right results: those that fit worst, being mislabelled or drowned in noise
 
 
@@ -186,7 +187,9 @@ def _decode(vocabulary: Vocabulary, trials: list[tuple[Heard, list[Choice], floa
     graphs = [composer.compose(weighted(_acceptor(g, ids), *weights)) for _, g, _ in trials]
     costs = np.concatenate([heard.costs for heard, _, _ in trials])
     lengths = np.array([len(heard.costs) for heard, _, _ in trials])
-    paths = search_each(graphs, costs, lengths)
+    search, step = partial(search_each, graphs), model.front_end.frame_seconds
+    paths = search(costs, lengths)
+    second = runner_up(search, paths, costs, lengths, 1.0, step, np.zeros(len(costs), bool))
     loops = [
         [Choice(sorted({w for choice in g for w in choice.words}), repeats=True)]
         for _, g, _ in trials
@@ -195,10 +198,12 @@ def _decode(vocabulary: Vocabulary, trials: list[tuple[Heard, list[Choice], floa
     looped = search_each(graphs, costs, lengths)
     unused = [len(loop.words) > MOST_RIVAL_WORDS for [loop] in loops]
     looped = replace(looped, costs=np.where(unused, np.inf, looped.costs))
-    found = split(paths.words, np.bincount(paths.word_utterances, minlength=len(trials)))
+    found = paths.sentences
     pairs = [(t[0].words, [words[n] for n in own]) for t, own in zip(trials, found, strict=True)]
     return Outcomes(
-        Decoder.of_graph(model, graphs[0], words).evidence(paths, costs, lengths, looped),
+        Decoder.of_graph(model, graphs[0], words).evidence(
+            paths, costs, lengths, Rivals(second, looped)
+        ),
         np.array([right for pair in pairs for right in correct_words(*pair)]),
         np.array([said == result for said, result in pairs]),
         np.isfinite(paths.costs) * [count for _, _, count in trials],
