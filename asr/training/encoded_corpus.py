@@ -26,6 +26,7 @@ from asr.training.alignment.on_encoder import (
     speech_frames,
 )
 from asr.training.alignment.units import units_of
+from asr.training.augmentation.blends import blends
 from asr.training.augmentation.distortion import AugmentationConfig
 from asr.training.augmentation.examples import Examples, draw_examples, middle_labels
 from asr.training.augmentation.negatives import FOR_TRAINING, Negative, negatives
@@ -102,6 +103,10 @@ class EncodedCorpus(LabelledCorpus):
         parts = [*clean, *(self._distorted(plan, group) for group in groups)]
         features, targets, lengths = map(np.concatenate, zip(*parts, strict=True))
         copies = round(len(features) / sum(len(frames) for frames, *_ in clean))
+        if not plan.lexicon:
+            odd = blends(features, targets, inventory, np.random.default_rng(plan.options.seed))
+            features, lengths = np.vstack([features, odd]), np.append(lengths, len(odd))
+            targets = np.append(targets, np.full(len(odd), inventory.labels.index(GARBAGE)))
         return LabelledFrames(
             inventory.labels, features, targets, lengths, inventory.backoff, None, copies, True
         )
