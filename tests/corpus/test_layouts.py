@@ -28,13 +28,14 @@ def summary(path):
 def test_a_folder_a_word():
     make("d/yes/1.WAV", "d/lights on/1.wav", "d/no/0a1b2c3d_nohash_0.flac", "d/no/b.m4a")
     make("d/yes/._1.WAV", "d/.old/1.wav", "d/__MACOSX/1.wav", "d/_background_noise_/1.wav")
-    make("d/README.txt", "d/stray.wav")
+    make("d/README.txt", "d/stray.wav", "d/yes/s01_nohash_0.wav")
     assert summary("d") == [
         ("d/stray.wav", None, None),
         ("d/lights on/1.wav", "LIGHTS ON", None),
         ("d/no/0a1b2c3d_nohash_0.flac", "NO", "0a1b2c3d"),
         ("d/no/b.m4a", "NO", None),
         ("d/yes/1.WAV", "YES", None),
+        ("d/yes/s01_nohash_0.wav", "YES", "s01"),
     ]
 
 

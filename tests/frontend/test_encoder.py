@@ -45,3 +45,10 @@ def test_finer_frames_are_joined_beside_a_coarser_output(encoder):
     assert (encoder.frame_seconds, both.frame_seconds) == (0.02, 0.04)
     fine = encoder.extract([CLIP])[0][::2]
     np.testing.assert_array_equal(both.extract([CLIP])[0][:, 512:768], fine)
+
+
+def test_a_clipped_word_is_heard_as_with_silence_around_it(encoder):
+    powers = encoder.spectra([CLIP])[0][20:52]
+    around = np.pad(powers, ((24, 24), (0, 0)))
+    expected = replace(encoder, fewest_frames=0).features(around, np.array([80]))[0][12:28]
+    np.testing.assert_array_equal(encoder.features(powers, np.array([32]))[0], expected)

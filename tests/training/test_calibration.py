@@ -6,8 +6,9 @@ import soundfile
 
 import asr
 from asr.acoustic import BACKENDS
+from asr.corpus import Utterance
 from asr.models.model import Calibration
-from asr.training.calibration import PRIORS, prior_name
+from asr.training.calibration import PRIORS, count_voices, prior_for, prior_name
 from asr.training.plan import Plan
 
 
@@ -17,7 +18,28 @@ def test_every_kind_of_model_has_a_prior_for_todays_regressors():
         prior_name(Plan(b, large=size)) for b in BACKENDS for size in (True, False)
     }
     for weights in priors.values():
+        assert weights.pop("lenience").keys() == weights.keys()
         assert all(len(own) == len(getattr(Calibration, name)) for name, own in weights.items())
+
+
+def test_voices_are_counted_by_name_or_else_by_takes():
+    def takes(speakers):
+        return [Utterance("", "", (word,), speaker) for word in "AB" for speaker in speakers]
+
+    assert count_voices(takes(["ann", "bob", "ann"])) == 2
+    assert count_voices(takes([None] * 3)) == 1
+    assert count_voices(takes([None] * 20)) == 5
+
+
+def test_a_model_of_one_voice_is_more_lenient_with_a_word():
+    one, many = (prior_for(Plan("mlp", large=True), voices) for voices in (1, 50))
+    assert one.word_weights[0] > many.word_weights[0]
+    assert one.word_weights[1:] == many.word_weights[1:]
+
+
+def test_evidence_that_a_model_was_not_fitted_to_has_no_weight():
+    weights = Calibration(word_weights=[1.0, 2.0]).word_weights
+    assert weights == (1.0, 2.0, *[0.0] * (len(Calibration.word_weights) - 2))
 
 
 @pytest.mark.parametrize("grammar", ["one-word", "word-loop"])

@@ -1,0 +1,53 @@
+"""The runner-up against an exact n-best search, and what it does to a word's confidence."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import asr
+from asr.pipeline.rivals import HANDICAP, SHARED_HANDICAP, lead
+from asr.search.engine import relative
+from asr.search.lattices import n_best
+
+SEVEN = Path(__file__).parents[2] / "data/samples/seven.wav"
+
+
+@pytest.fixture(scope="module")
+def recognizer():
+    return asr.Recognizer.load()
+
+
+def test_a_runner_up_never_beats_the_exact_one_and_is_often_it(recognizer):
+    decoder, lengths = recognizer.with_grammar("one-word").decoder, np.full(40, 20)
+    costs, _ = relative(np.random.default_rng(0).uniform(0, 12, (800, len(decoder.labels))))
+    best = decoder.engine.search(costs, lengths)
+    rival = decoder.rivals(best, costs, lengths).runner_up
+    same = 0
+    for at, own in enumerate(np.split(costs, 40)):
+        exact = {tuple(words): cost for words, cost in n_best(decoder.engine.graph, own, 20)}
+        assert rival.costs[at] >= exact[tuple(rival.sentences[at])] - 1e-3
+        same += tuple(rival.sentences[at]) == [*exact][1]
+    assert same >= 20
+    leads = lead(best, rival)
+    assert (leads >= -1e-3).all()
+    assert leads[np.isfinite(leads)].max() <= 20 * 0.02 * (HANDICAP + SHARED_HANDICAP)
+
+
+def doubt(recognizer, folder, rule):
+    (folder / "g.jsgf").write_text(f"public <a> = {rule};")
+    (folder / "g.dict").write_text("SEBEN S EH B AH N\n")
+    own = asr.Recognizer(recognizer.model, folder / "g.jsgf", lexicon=folder / "g.dict")
+    return 1 - own.decode(SEVEN, reject=False).words[0].confidence
+
+
+def test_a_near_rival_lowers_the_confidence_and_a_far_one_does_not(recognizer, tmp_path):
+    alone = doubt(recognizer, tmp_path, "seven")
+    assert doubt(recognizer, tmp_path, "seven | banana") == alone
+    assert doubt(recognizer, tmp_path, "seven | seben") > alone + 0.003
+
+
+def test_a_rival_that_fills_the_slots_alike_does_not_count(recognizer, tmp_path):
+    alone = doubt(recognizer, tmp_path, "seven")
+    assert doubt(recognizer, tmp_path, "(seven | seben) {n=7}") == alone
+    assert doubt(recognizer, tmp_path, "seven {n=7} | seben {n=8}") > alone + 0.003
