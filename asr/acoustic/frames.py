@@ -26,6 +26,7 @@ class LabelledFrames:
     augment: Augmentation | None = None  # freshly distorted copies, when the audio is at hand
     copies: int = 1  # how often `features` holds each utterance, each time in another voice
     encoded: bool = False  # whether they are the encoder's frames, which already hold their context
+    neighbours: np.ndarray | None = None  # (2, labels): the states beside each one in its word
 
     @cached_property
     def general(self) -> np.ndarray:

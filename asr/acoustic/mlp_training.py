@@ -19,6 +19,7 @@ from asr.progress import progress
 
 SHARDS = 2  # of each batch; fixed, so that the number of cores does not change the model
 BACKOFF_SHARE = 0.2  # of each frame's target goes to its label's more general label
+NEIGHBOUR_SHARE = 0.18  # goes to each state beside it, since a word's parts have no sharp edges
 WEIGHT_DECAY = 0.1
 EFFORT = 12_000  # frames trained on, for each square root of the frames in the data
 RATE = 8e-3
@@ -101,7 +102,7 @@ def train_network(
 
     def gradients(shard: int) -> list[np.ndarray]:
         features, labels, lengths = next(streams[shard])
-        targets = _soft_targets(labels, data.general)
+        targets = _soft_targets(labels, data)
         seen[shard] += targets.sum(axis=0)
         loss = cross_entropy(targets)
         return network.gradients(standardise(features), loss, lengths)[1]
@@ -151,9 +152,14 @@ def _pieces(data: LabelledFrames, frames: int, rng: np.random.Generator) -> Iter
                 yield data.features[rows], data.targets[rows, None], data.lengths[chosen]
 
 
-def _soft_targets(labels: np.ndarray, general: np.ndarray) -> np.ndarray:
-    targets, rows = np.zeros((len(labels), len(general)), np.float32), np.arange(len(labels))
+def _soft_targets(labels: np.ndarray, data: LabelledFrames) -> np.ndarray:
+    targets, rows = np.zeros((len(labels), len(data.labels)), np.float32), np.arange(len(labels))
+    if data.neighbours is None:
+        related, share = data.general[None], BACKOFF_SHARE
+    else:
+        related, share = data.neighbours, NEIGHBOUR_SHARE
     for column in labels.T:
-        targets[rows, column] += (1 - BACKOFF_SHARE) / labels.shape[1]
-        targets[rows, general[column]] += BACKOFF_SHARE / labels.shape[1]
+        targets[rows, column] += (1 - share * len(related)) / labels.shape[1]
+        for others in related:
+            targets[rows, others[column]] += share / labels.shape[1]
     return targets

@@ -19,6 +19,7 @@ COARSEST = 4
 # In frames of 40 ms. The network has learned from ten seconds at most.
 WINDOW, MARGIN = 200, 20
 LEVEL_SECONDS = 40  # a longer recording has its level set window by window
+QUIET = 1e-5  # of the greatest power: the most that is taken for a background
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +83,7 @@ class EncoderFrontEnd:
         coarse = -(-len(powers) // COARSEST)
         if coarse <= WINDOW + 2 * MARGIN:
             pad = COARSEST * max((self.fewest_frames - coarse + 1) // 2, 0)
-            padded = np.pad(powers, ((pad, pad), (0, 0))) if pad else powers
-            features = self._run(scaled_logs(padded))[pad // self.stack :]
+            features = self._run(scaled_logs(in_quiet(powers, pad)))[pad // self.stack :]
         else:
             whole = scaled_logs(powers) if len(powers) * HOP <= LEVEL_SECONDS * RATE else None
             rows, sizes, kept = windows(np.array([coarse]), WINDOW, MARGIN)
@@ -118,6 +118,14 @@ class EncoderFrontEnd:
             )
         except Exception as error:  # onnxruntime's errors have no base class of their own
             raise ValueError(f"its encoder cannot be loaded: {error}") from None
+
+
+def in_quiet(powers: np.ndarray, count: int) -> np.ndarray:
+    """With so many spectra of its own background on each side. Real silence is never zero."""
+    if not count:
+        return powers
+    quiet = np.tile(np.minimum(powers.min(axis=0), QUIET * powers.max()), (count, 1))
+    return np.vstack([quiet, powers, quiet])
 
 
 def equally_long(points: np.ndarray) -> np.ndarray:

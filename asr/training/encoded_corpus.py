@@ -39,7 +39,7 @@ from asr.training.recordings import Recording, common_rate, features_of, in_shar
 OUTPUTS = {"block2": 1.0, "block3": 1.0, "block4": 0.5, "phones": 0.5}
 DIMENSIONS, SAMPLE_FRAMES = 384, 3_000  # the frames are of own speech, and as many are of others'
 TELEPHONE_HERTZ = 3_900
-AUGMENTATION = AugmentationConfig(speaking_styles=True, non_word_chance=0.1)
+AUGMENTATION = AugmentationConfig(speaking_styles=True, non_word_chance=0.1, gate_chance=0.3)
 OWN_FRAMES = 330  # distorted ones, for each square root of the frames in the data
 NEGATIVE_SHARE, FEWEST_NEGATIVE_FRAMES = 0.2, 6_000
 
@@ -103,12 +103,20 @@ class EncodedCorpus(LabelledCorpus):
         parts = [*clean, *(self._distorted(plan, group) for group in groups)]
         features, targets, lengths = map(np.concatenate, zip(*parts, strict=True))
         copies = round(len(features) / sum(len(frames) for frames, *_ in clean))
-        if not plan.lexicon:
-            odd = blends(features, targets, inventory, np.random.default_rng(plan.options.seed))
-            features, lengths = np.vstack([features, odd]), np.append(lengths, len(odd))
-            targets = np.append(targets, np.full(len(odd), inventory.labels.index(GARBAGE)))
-        return LabelledFrames(
+        data = LabelledFrames(
             inventory.labels, features, targets, lengths, inventory.backoff, None, copies, True
+        )
+        if plan.lexicon:
+            return data
+        words, garbage = inventory.word_of_labels(), inventory.labels.index(GARBAGE)
+        rng = np.random.default_rng(plan.options.seed)
+        odd = blends(features, words[targets], targets == garbage, rng)
+        return replace(
+            data,
+            features=np.vstack([features, odd]),
+            targets=np.append(targets, np.full(len(odd), garbage)),
+            lengths=np.append(lengths, len(odd)),
+            neighbours=inventory.neighbours(),
         )
 
     def _distorted(self, plan: Plan, group: np.ndarray) -> Examples:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import soundfile
 
+from asr.frontend.encoder import in_quiet
 from asr.frontend.mels import LEAD, log_mels
 from asr.models.file import load_model
 
@@ -49,6 +50,7 @@ def test_finer_frames_are_joined_beside_a_coarser_output(encoder):
 
 def test_a_clipped_word_is_heard_as_with_silence_around_it(encoder):
     powers = encoder.spectra([CLIP])[0][20:52]
-    around = np.pad(powers, ((24, 24), (0, 0)))
+    around = in_quiet(powers, 24)
+    assert 0 < around[0].min() <= around[0].max() <= 1e-5 * powers.max()
     expected = replace(encoder, fewest_frames=0).features(around, np.array([80]))[0][12:28]
     np.testing.assert_array_equal(encoder.features(powers, np.array([32]))[0], expected)

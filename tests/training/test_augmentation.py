@@ -6,6 +6,7 @@ import pytest
 from asr.frontend.spectra import BANDS, SpectralFrontEnd, mean_power
 from asr.training.augmentation.augmenter import Augmenter
 from asr.training.augmentation.backgrounds import Backgrounds
+from asr.training.augmentation.blends import blends
 from asr.training.augmentation.distortion import AugmentationConfig
 from asr.training.augmentation.non_words import SHORTEST_SOURCE, non_word
 from asr.training.recordings import Recording
@@ -91,3 +92,21 @@ def test_whole_speakers_are_held_out_but_never_a_rare_word():
         ]
         assert 20 <= held.sum() <= 30 and speakers[0].isdisjoint(speakers[1])
         assert not held[200:].any()
+
+
+def test_a_gate_cuts_off_only_the_faint_edges():
+    recording, labels = two_tones()
+    recording.spectra[labels == LOW] /= 30
+    config = AugmentationConfig(gate_chance=1.0)
+    augment = Augmenter([recording], [labels], SpectralFrontEnd(8000), SILENCE, GARBAGE, config)
+    rng = np.random.default_rng(0)
+    orders = [tuple(n for n, _ in groupby(augment._framed(0, rng)[1])) for _ in range(100)]
+    assert min(orders.count((HIGH,)), orders.count((LOW, HIGH))) > 20
+    assert all(HIGH in order for order in orders)
+
+
+def test_blends_never_mix_a_word_with_itself():
+    words = np.repeat([1, 2, 0], 100)
+    odd = blends(np.eye(3, dtype="f4").repeat(100, 0), words, words == 0, np.random.default_rng(0))
+    assert len(odd) > 70 and np.allclose(np.square(odd).mean(axis=1), 1)
+    assert (odd[:, :2].max(axis=1) <= 1.51 * odd[:, :2].min(axis=1)).all()

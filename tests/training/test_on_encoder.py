@@ -8,11 +8,13 @@ import soundfile
 
 import asr
 from asr.acoustic import BACKENDS
+from asr.corpus import read_corpus
 from asr.formats.lexicon import GARBAGE
 from asr.frontend.audio import read_audio
 from asr.models.file import load_model
 from asr.training import encoded_corpus
 from asr.training.augmentation.negatives import FOR_CALIBRATION, FOR_TRAINING, negatives
+from asr.training.plan import Plan
 
 WORDS = ["GO", "GO", "NO", "NO", "STOP", "STOP", "YES", "YES"]
 
@@ -115,3 +117,13 @@ def test_negatives_lack_the_users_words_and_calibration_has_its_own():
     held = words((), FOR_CALIBRATION)
     assert len(held) > 80 and set(held).isdisjoint(words((), FOR_TRAINING))
     assert words([held[0].lower(), f"{held[1]}_{held[2]}"], FOR_CALIBRATION) == held[3:]
+
+
+def test_a_labels_neighbours_are_in_its_own_word(briefly):
+    corpus = encoded_corpus.EncodedCorpus.of(read_corpus("commands"), Plan("mlp", large=True))
+    labels = corpus.inventory.labels
+    beside = dict(
+        zip(labels, np.take(labels, corpus.inventory.neighbours().T).tolist(), strict=True)
+    )
+    assert beside["GO.1_1"] == ["GO.1_1", "GO.1_2"] and beside["GO.1_2"] == ["GO.1_1", "GO.2_1"]
+    assert all(n.split(".")[0] == label.split(".")[0] for label in labels for n in beside[label])

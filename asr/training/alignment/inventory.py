@@ -25,6 +25,29 @@ class Inventory:
     topology: Topology
     targets: list[np.ndarray]  # a label for every 10 ms of each utterance
 
+    def word_of_labels(self) -> np.ndarray:
+        """For whole-word units: a number from 1 up for each label's word, or 0 if it has none."""
+        words = np.zeros(len(self.labels), int)
+        for number, row in enumerate(self._rows, 1):
+            words[row] = number
+        return words
+
+    def neighbours(self) -> np.ndarray:
+        """For whole-word units: the labels before and after each, or at an edge itself."""
+        found = np.tile(np.arange(len(self.labels)), (2, 1))
+        for row in self._rows:
+            found[0, row[1:]], found[1, row[:-1]] = row[:-1], row[1:]
+        return found
+
+    @property
+    def _rows(self) -> list[list[int]]:
+        """Each word's labels, in order."""
+        ids, units = {label: at for at, label in enumerate(self.labels)}, self.topology.units
+        return [
+            [ids[state.label] for unit in entry.phones for state in units[unit]]
+            for entry, *_ in self.lexicon.values()
+        ]
+
 
 def take_inventory(
     alignments: Sequence[np.ndarray],

@@ -20,6 +20,7 @@ from asr.training.recordings import Recording, are_single_words
 TEMPO, TEMPO_SWING = 0.25, 0.12  # log ratios: for the utterance, and within it
 LONGEST_PAUSE = 35  # frames
 CLIPPED = 7  # frames of speech that a late start or early stop may cut off
+GATE_DECIBELS, SHORTEST_GATED = (6, 25), 12  # below the loudest frame; frames
 JOINED_FRAMES = 120  # shorter utterances are sometimes strung together
 JOIN_CHANCE, TRIM_CHANCE, PAUSE_CHANCE = 0.15, 0.5, 0.45
 SPLICE_CHANCE, NO_SPEECH_CHANCE, EMPTY_ROOM_CHANCE = 0.3, 0.015, 0.025
@@ -46,6 +47,7 @@ class Augmenter:
         self.words = [recording.words for recording in recordings]
         usual = NON_COMMAND_CHANCE if are_single_words(recordings) else NON_WORD_CHANCE
         self.non_word_chance = augmentation.non_word_chance or usual
+        self.gate_chance = augmentation.gate_chance
         self.same_speaker = _alike([recording.speaker for recording in recordings])
         takes = _alike([(recording.words, recording.speaker) for recording in recordings])
         pairs = zip(takes, _alike(self.words), strict=True)
@@ -131,7 +133,16 @@ class Augmenter:
             labels = np.concatenate(
                 [np.full(before, self.silence), labels, np.full(after, self.silence)]
             )
+        if self.gate_chance and rng.random() < self.gate_chance:
+            kept = _gated(spectra, rng)
+            spectra, labels = spectra[kept], labels[kept]
         return spectra, labels
+
+
+def _gated(spectra: np.ndarray, rng: np.random.Generator) -> slice:
+    power = mean_power(spectra)
+    loud = np.flatnonzero(power >= power.max() * 10 ** (-rng.uniform(*GATE_DECIBELS) / 10))
+    return slice(loud[0], loud[-1] + 1) if loud[-1] - loud[0] >= SHORTEST_GATED else slice(None)
 
 
 def _alike(keys: Sequence[Hashable]) -> list[list[int]]:

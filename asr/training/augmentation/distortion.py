@@ -24,6 +24,7 @@ class AugmentationConfig(NamedTuple):
     strength: float = 1.0  # scales the noise, echo and colouring; 2 suits unknown rooms
     speaking_styles: bool = False  # whether to imitate them; many speakers bring their own
     non_word_chance: float | None = None  # of an example; by default, as the grammar needs
+    gate_chance: float = 0.0  # that a noise gate has cut off its faint beginning and end
 
 
 class Distorter:
