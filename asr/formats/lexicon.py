@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
@@ -33,6 +33,14 @@ class Pronunciation(NamedTuple):
 
 
 Lexicon = dict[str, tuple[Pronunciation, ...]]
+
+
+def homophones(lexicon: Lexicon) -> list[list[str]]:
+    """Groups of words that have the same pronunciations."""
+    words = defaultdict(list)
+    for word in sorted(lexicon):
+        words[frozenset(entry.phones for entry in lexicon[word])].append(word)
+    return [group for group in words.values() if len(group) > 1]
 
 
 def canonical_phones(labels: Iterable[str]) -> dict[str, str]:

@@ -27,6 +27,11 @@ class Meaning(NamedTuple):
     tags: tuple[str, ...]
     slots: dict[str, SlotSpan]
 
+    @property
+    def answer(self) -> tuple[object, ...]:
+        """What the sentence tells a program, however it is worded."""
+        return self.intent, self.tags, {name: slot.value for name, slot in self.slots.items()}
+
 
 class Interpreter:
     """Parses with the arcs that the acceptor was made from, so it agrees with the search."""

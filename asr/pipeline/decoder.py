@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from asr.graph.meaning import Interpreter
     from asr.models.vocabulary import Vocabulary
     from asr.pipeline.columns import Columns
+    from asr.pipeline.homophones import Homophones
 
 SHORTEST_SECONDS = 0.08  # of audio that can hold a word
 NO_PATH = "no sentence of the grammar fits; the utterance is too short for one"
@@ -46,6 +47,7 @@ class Decoder:
     calibration: Calibration = field(default_factory=Calibration)
     meaning: "Interpreter | None" = None
     loop: Engine | None = None  # any sequence of the same words, as a rival to the grammar
+    homophones: "Homophones | None" = None
 
     @classmethod
     def of(
@@ -66,8 +68,13 @@ class Decoder:
     def of_grammar(
         cls, vocabulary: "Vocabulary", grammar: "Grammar", engine: str = "viterbi"
     ) -> "Decoder":
+        from asr.pipeline.homophones import Homophones
+
         decoder = cls.of_graph(vocabulary.model, vocabulary.graph(grammar), grammar.words, engine)
         loop = vocabulary.rival_loop(grammar)
+        if grammar.meaning.arcs:
+            same = Homophones.of(grammar.meaning, vocabulary.lexicon(grammar.words))
+            decoder = replace(decoder, homophones=same)
         return replace(decoder, meaning=grammar.meaning, loop=Engine(loop) if loop else None)
 
     @classmethod
@@ -96,7 +103,7 @@ class Decoder:
         """For speech that may be only the beginning of a sentence."""
         graph = self.engine.graph
         unfinished = replace(graph, finals=np.zeros_like(graph.finals))
-        return replace(self, engine=Engine(unfinished), meaning=None, loop=None)
+        return replace(self, engine=Engine(unfinished), meaning=None, loop=None, homophones=None)
 
     def results(self, ids: Sequence[str], scored: Scored, options: DecodeOptions) -> list[Result]:
         costs, least = relative(scored.costs)
@@ -199,14 +206,16 @@ class Decoder:
         return Columns(self.engine.graph, self.labels, self.silent)
 
     def _answer(self, words: list[int]) -> object | None:
-        """What a sentence with slots tells a program, however it is worded."""
+        """None without slots, since a program may then read the words themselves."""
         assert self.meaning
-        intent, tags, slots = self.meaning([self.words[word] for word in words])
-        return (intent, tags, {name: slot.value for name, slot in slots.items()}) if slots else None
+        meaning = self.meaning([self.words[word] for word in words])
+        return meaning.answer if meaning.slots else None
 
     def _result(self, name: str, words: tuple[Word, ...], confidence: float, cost: float) -> Result:
         if not self.meaning and self._wildcard is None:
             return Result(name, "ok", words, confidence, cost)
+        if self.homophones:
+            words, confidence = self.homophones.shared(words, confidence)
         spoken = tuple(word for word in words if word.word != OTHER_SPEECH)
         if words and not spoken:
             return Result(name, "rejected", cost=cost)

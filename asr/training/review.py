@@ -1,7 +1,6 @@
 """What a user should check: words that sound alike, and takes that seem mislabelled."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -9,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from asr.acoustic.scorer import score_batch
-from asr.formats.lexicon import SILENCE
+from asr.formats.lexicon import SILENCE, homophones
 from asr.models.model import Model
 from asr.models.vocabulary import Vocabulary
 from asr.pipeline.alignment import align_scored
@@ -34,7 +33,8 @@ class Review:
 
     def report(self, corpus: LabelledCorpus, model: Model, left_out: bool) -> None:
         warn = logging.getLogger("asr").warning
-        if pairs := sorted({*self.pairs, *_homophones(model)}):
+        same = [pair for group in homophones(model.lexicon) for pair in combinations(group, 2)]
+        if pairs := sorted({*self.pairs, *same}):
             warn(
                 "these words are hard to tell apart: %s",
                 _some([f"{a} and {b}" for a, b in pairs], "; "),
@@ -104,13 +104,6 @@ def _summaries(corpus: LabelledCorpus, numbers: Sequence[int]) -> np.ndarray:
     parts = np.array(takes) - np.mean(takes, axis=0)
     rows = (parts / (parts.std(axis=(0, 1)) + 1e-6)).reshape(len(parts), -1)
     return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)
-
-
-def _homophones(model: Model) -> list[tuple[str, str]]:
-    words = defaultdict(list)
-    for word in sorted(model.lexicon):
-        words[frozenset(entry.phones for entry in model.lexicon[word])].append(word)
-    return [pair for same in words.values() for pair in combinations(same, 2)]
 
 
 def _some(items: Sequence[str], separator: str) -> str:

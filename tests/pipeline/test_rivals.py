@@ -51,3 +51,24 @@ def test_a_rival_that_fills_the_slots_alike_does_not_count(recognizer, tmp_path)
     alone = doubt(recognizer, tmp_path, "seven")
     assert doubt(recognizer, tmp_path, "(seven | seben) {n=7}") == alone
     assert doubt(recognizer, tmp_path, "seven {n=7} | seben {n=8}") > alone + 0.003
+
+
+@pytest.mark.parametrize(
+    ("rules", "meanings"),
+    [
+        ("public <a> = (seven | sevenn) {name=};", 2),
+        ("public <a> = seven; public <b> = sevenn;", 2),
+        ("public <a> = (seven | sevenn) {name=7};", 1),
+        ("public <a> = seven | sevenn;", 1),
+        ("public <a> = (seven | sevenn go) {name=};", 1),
+    ],
+)
+def test_homophones_share_the_confidence_if_they_mean_different_things(
+    recognizer, tmp_path, rules, meanings
+):
+    (tmp_path / "g.jsgf").write_text(rules)
+    (tmp_path / "g.dict").write_text("SEVEN S EH V AH N\nSEVENN S EH V AH N\n")
+    own = asr.Recognizer(recognizer.model, tmp_path / "g.jsgf", lexicon=tmp_path / "g.dict")
+    result = own.decode(SEVEN)
+    assert result.status == ("ok" if meanings == 1 else "rejected")
+    assert result.confidence == pytest.approx(1 / meanings, abs=0.05)
