@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from asr.acoustic.ctc import HESITATION
 from asr.batches import starts_of
 from asr.errors import AsrError
 from asr.formats.lexicon import GARBAGE, canonical_phones
@@ -145,7 +146,8 @@ class Decoder:
         frames = WordFrames(paths, lengths, self.silent, self._wildcard)
         garbage = self.labels.index(GARBAGE) if GARBAGE in self.labels else None
         scale, step = self.calibration.scale, self.frame_seconds
-        trace = Trace(paths, frames, costs, lengths, scale, step, self.silent, garbage, rivals)
+        kinds = self.silent, self.quiet, garbage
+        trace = Trace(paths, frames, costs, lengths, scale, step, *kinds, rivals)
         return Evidence.of(trace, self._weak[paths.words])
 
     def timed_words(
@@ -190,6 +192,11 @@ class Decoder:
         """Whether the graph has a path with these words."""
         ids = {word: number for number, word in enumerate(self.words, 1)}
         return self.engine.graph.writes([ids.get(w, -1) for w in words], ids.get(OTHER_SPEECH))
+
+    @cached_property
+    def quiet(self) -> np.ndarray:
+        """Which labels are no voice at all."""
+        return self.silent & (np.array(self.labels) != HESITATION)
 
     @cached_property
     def _weak(self) -> np.ndarray:

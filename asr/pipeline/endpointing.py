@@ -7,7 +7,6 @@ from numbers import Real
 
 import numpy as np
 
-from asr.acoustic.ctc import HESITATION
 from asr.errors import AsrError
 from asr.pipeline.decoder import Decoder
 from asr.pipeline.results import Word
@@ -16,7 +15,6 @@ from asr.pipeline.scoring import Scored
 LONGEST_SECONDS = 30  # of an utterance
 # Speech is where silence falls this far short of the best label, in log probability, for this long.
 LEAST_SHORTFALL, LEAST_SECONDS = 1.5, 0.06
-LEAST_SHARE = 0.3  # of a sentence's frames: about 0.9 in speech, and mostly under 0.1 in noise
 UNSETTLED_SECONDS = 1.5  # the last words may still change with what follows
 
 
@@ -39,17 +37,11 @@ class Endpointing:
 
 def end_of_speech(decoder: Decoder, costs: np.ndarray) -> float | None:
     """In seconds, as the scorer hears it. It knows noise better than the voice detector does."""
-    speech = _speech(decoder, costs)
+    shortfalls = costs[:, decoder.quiet].min(axis=1, initial=np.inf) - costs.min(axis=1)
+    speech = decoder.calibration.scale * shortfalls > LEAST_SHORTFALL
     size = max(round(LEAST_SECONDS / decoder.frame_seconds), 1)
     runs = np.flatnonzero(np.convolve(speech, np.ones(size))[: len(speech)] == size)
     return float(runs[-1] + 1) * decoder.frame_seconds if len(runs) else None
-
-
-def is_spoken(decoder: Decoder, costs: np.ndarray, words: Sequence[Word], start: float) -> bool:
-    """Whether the scorer hears speech in enough of these words. The costs begin at `start`."""
-    speech, step = _speech(decoder, costs), decoder.frame_seconds
-    own = [speech[round((w.start - start) / step) : round((w.end - start) / step)] for w in words]
-    return sum(part.sum() for part in own) >= LEAST_SHARE * sum(map(len, own))
 
 
 def cut_between(decoder: Decoder, words: Sequence[Word], start: float, end: float) -> float | None:
@@ -69,9 +61,3 @@ def part_of(scored: Scored, start: float, end: float, step: float) -> Scored:
     """The frames of one utterance between two times. Cut like this, a word keeps its context."""
     costs = scored.costs[round(start / step) : int(np.ceil(round(end / step, 3)))]
     return replace(scored, costs=costs, lengths=np.array([len(costs)]), seconds=[end - start])
-
-
-def _speech(decoder: Decoder, costs: np.ndarray) -> np.ndarray:
-    silent = decoder.silent & (np.array(decoder.labels) != HESITATION)
-    shortfalls = costs[:, silent].min(axis=1, initial=np.inf) - costs.min(axis=1)
-    return decoder.calibration.scale * shortfalls > LEAST_SHORTFALL

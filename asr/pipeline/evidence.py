@@ -35,6 +35,7 @@ class Trace:
     scale: float
     step: float  # seconds a frame
     silent: np.ndarray  # which labels are not speech
+    quiet: np.ndarray  # which are no voice at all, not even a hesitation
     garbage: int | None  # the label for sounds that are no word, if there is one
     rivals: Rivals
 
@@ -51,6 +52,15 @@ class Trace:
         A frame at a word's edge is often a near tie, and no single frame should decide.
         """
         return self.silent[self.paths.labels] * (self.shortfalls - 1).clip(0, 5)
+
+    def lead_over_silence(self) -> np.ndarray:
+        """For each utterance with words: the log odds of them against nobody speaking."""
+        judged = ~self.frames.unjudged[self.frames.rows]
+        rows, owners = self.frames.rows[judged], self.frames.owners[judged]
+        silence = self.scale * self.costs[:, self.quiet].min(axis=1, initial=1e4)[rows]
+        owners, count = self.paths.word_utterances[owners], len(self.lengths)
+        leads = np.bincount(owners, silence - self.shortfalls[rows], count)
+        return np.where(np.bincount(owners, minlength=count), leads, np.inf)
 
     def of_utterances(self) -> np.ndarray:
         """A row of regressors for each, about the sound that its words do not explain."""

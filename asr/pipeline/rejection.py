@@ -2,7 +2,7 @@
 
 One logistic regression turns each word's evidence into its confidence. A second gives the chance
 that the whole result is right, from the sound that it leaves unexplained and from its worst word.
-A result is never surer than that word.
+A result is never surer than that word, nor than that anybody spoke.
 """
 
 from dataclasses import dataclass, replace
@@ -23,13 +23,15 @@ class Evidence:
     words: np.ndarray
     owners: np.ndarray  # each word's utterance
     utterances: np.ndarray
+    spoken: np.ndarray  # each one's log odds against silence
     unexplained: np.ndarray  # for each frame: how plainly it is speech, if the path says silence
 
     @classmethod
     def of(cls, trace: Trace, weak: np.ndarray) -> "Evidence":
         judged = ~trace.frames.wild
         words, owners = trace.of_words(weak)[judged], trace.paths.word_utterances[judged]
-        return cls(words, owners, trace.of_utterances(), trace.unexplained)
+        spoken = trace.lead_over_silence()
+        return cls(words, owners, trace.of_utterances(), spoken, trace.unexplained)
 
     @classmethod
     def join(cls, parts: list["Evidence"]) -> "Evidence":
@@ -38,6 +40,7 @@ class Evidence:
             np.concatenate([part.words for part in parts]),
             np.concatenate([part.owners + at for part, at in zip(parts, firsts, strict=True)]),
             np.concatenate([part.utterances for part in parts]),
+            np.concatenate([part.spoken for part in parts]),
             np.concatenate([part.unexplained for part in parts]),
         )
 
@@ -45,9 +48,8 @@ class Evidence:
         """Those of the words, and those of the utterances."""
         words = logistic(self.words @ np.asarray(calibration.word_weights))
         worst, regressors = self._with_worst(words)
-        return words, np.minimum(
-            worst, logistic(regressors @ np.asarray(calibration.utterance_weights))
-        )
+        whole = logistic(regressors @ np.asarray(calibration.utterance_weights))
+        return words, np.minimum(worst, whole) * logistic(self.spoken)
 
     def of_words_alone(self, calibration: Calibration) -> np.ndarray:
         """Each word's confidence if it had no sentence around it to make it likelier."""

@@ -23,7 +23,6 @@ from asr.pipeline.endpointing import (
     Endpointing,
     cut_between,
     end_of_speech,
-    is_spoken,
     part_of,
 )
 from asr.pipeline.options import DecodeOptions
@@ -160,10 +159,10 @@ class Stream:
         after = self._now - self._audio.step_at(beginning.words[-1].end) if beginning.words else 0
         if not paused and (after < 2 * self._pause or OTHER_SPEECH in self.decoder.words):
             return None  # what follows the last word may belong to the sentence
-        result = self._decode(self.decoder, scored)
-        if self._is_noise(scored, beginning, result):
+        if not beginning.words and self._likely(beginning):  # a noise, and no speech at all
             self._end()
             return None
+        result = self._decode(self.decoder, scored)
         agreed = paused and result.text == beginning.text
         complete = bool(result.words) and (agreed or self._likely(result))
         if complete and result.confidence >= self._threshold:
@@ -174,13 +173,6 @@ class Stream:
         self._give_up = min(2 * self._pause, self._wait) if hopeless else self._wait
         self._paused_at = self._now
         return self._final(result) if last or self._quiet >= self._give_up else None
-
-    def _is_noise(self, scored: Scored, beginning: Result, result: Result) -> bool:
-        """Whether no words fit well, or a sentence fits only since nothing else is heard there."""
-        if not beginning.words and self._likely(beginning):
-            return True
-        start, words = self._audio.seconds(self._start), result.words
-        return self._likely(result) and not is_spoken(self.decoder, scored.costs, words, start)
 
     def _likely(self, result: Result) -> bool:
         return result.confidence >= self.decoder.calibration.threshold

@@ -103,3 +103,13 @@ def test_other_speech_is_allowed_where_the_grammar_says(recognizer, tmp_path):
 def test_a_threshold_is_a_chance(recognizer, threshold):
     with pytest.raises(asr.AsrError, match="between 0 and 1"):
         recognizer.decode(SAMPLES / "seven.wav", threshold=threshold)
+
+
+@pytest.mark.parametrize("grammar", [None, "coffee/coffee.jsgf"])
+def test_clatter_alone_is_no_sentence(recognizer, corpora, grammar):
+    noise, rate = soundfile.read(corpora / "coffee/kitchen.flac")
+    own = recognizer.with_grammar(corpora / grammar) if grammar else recognizer
+    parts = [*np.array_split(noise, 30), *np.array_split(noise, 10)]
+    assert {own.decode(part, rate).status for part in parts} == {"rejected"}
+    stream = own.stream(rate)
+    assert "ok" not in {result.status for result in stream.feed(noise) + stream.finish()}

@@ -11,7 +11,6 @@ import soundfile
 
 import asr
 from asr.frontend import activity
-from asr.pipeline.endpointing import is_spoken
 
 RATE, SAMPLES = 16_000, Path(__file__).parents[2] / "data/samples"
 NAMES = ["seven", "four-one-five", "three", "nine-two-six-zero-eight"]
@@ -273,11 +272,3 @@ def test_listening_to_standard_input(cli, talk):
     line = "listen - -m commands.model --rate 8000 --format json"
     assert json.loads(cli(line, stdin=stop).stdout)["text"] == "STOP"
     assert cli("listen -", stdin=b"").stdout == ""
-
-
-def test_words_that_lie_where_the_scorer_hears_silence_are_not_spoken(recognizer):
-    sound = np.append(spoken(["seven"], 0), hiss(3)).astype(np.float32) / 2**15
-    costs = recognizer.decoder.score(recognizer.model, [sound]).costs
-    [word] = recognizer.decode(sound, RATE).words
-    assert is_spoken(recognizer.decoder, costs, [word], 0)
-    assert not is_spoken(recognizer.decoder, costs, [word._replace(start=2, end=2.5)], 0)
