@@ -19,12 +19,12 @@ from asr.progress import progress
 
 SHARDS = 2  # of each batch; fixed, so that the number of cores does not change the model
 BACKOFF_SHARE = 0.2  # of each frame's target goes to its label's more general label
-NEIGHBOUR_SHARE = 0.18  # goes to each state beside it, since a word's parts have no sharp edges
+NEIGHBOUR_SHARE = 0.1  # goes to each state beside it, since a word's parts have no sharp edges
 WEIGHT_DECAY = 0.1
 EFFORT = 12_000  # frames trained on, for each square root of the frames in the data
 RATE = 8e-3
 TRANSFER_EFFORT, TRANSFER_RATE = 6_000, 3e-3  # on top of a starter
-ENCODER_EFFORT, ENCODER_RATE = 3.5, 2e-3  # passes over frames that were distorted beforehand
+ENCODER_EFFORT, ENCODER_RATE = 2.2, 2e-3  # passes over frames that were distorted beforehand
 # Dividing by the whole prior would favour rare triphones, which are the least well learned.
 PRIOR_POWER, ENCODER_PRIOR_POWER = 0.6, 0.3
 

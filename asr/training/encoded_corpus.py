@@ -40,7 +40,7 @@ OUTPUTS = {"block2": 1.0, "block3": 1.0, "block4": 0.5, "phones": 0.5}
 DIMENSIONS, SAMPLE_FRAMES = 384, 3_000  # the frames are of own speech, and as many are of others'
 TELEPHONE_HERTZ = 3_900
 AUGMENTATION = AugmentationConfig(speaking_styles=True, non_word_chance=0.1, gate_chance=0.3)
-OWN_FRAMES = 330  # distorted ones, for each square root of the frames in the data
+OWN_FRAMES = 520  # distorted ones, for each square root of the frames in the data
 NEGATIVE_SHARE, FEWEST_NEGATIVE_FRAMES = 0.2, 6_000
 
 

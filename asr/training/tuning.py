@@ -17,7 +17,7 @@ from asr.training.scored import ScoredRecordings
 
 HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT_FRAMES = 0.1, 12, 30_000
 MOST_HELD_OUT_SCORES = 25_000_000  # frames × labels
-# A few held-out takes say little about strangers. With this many words, each counts half.
+# A few held-out takes say little about strangers. With this many words, each counts a quarter.
 TRUSTED_WORDS = 300
 WORD_COSTS = (0, 1.5, 3, 4.5, 6.5, 9, 12, 16)  # in units of the backend's language weight
 LANGUAGE_WEIGHTS = (0.5, 0.7, 1, 1.4, 2)  # likewise
@@ -64,7 +64,7 @@ def tuned(
     weights = [*[CLEAN, DISTORTED] * (len(parts) // 2), WRONG]
     counts = np.repeat(weights, [len(part) for part in parts])
     words = sum(len(recording.words) for recording in held)
-    counts *= words / (words + TRUSTED_WORDS)
+    counts *= (words / (words + TRUSTED_WORDS)) ** 2
     outcomes = under_many_grammars(scored, counts, rng)
     return replace(model, calibration=outcomes.calibrated(model.calibration))
 

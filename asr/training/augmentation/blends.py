@@ -7,7 +7,7 @@ import numpy as np
 
 from asr.frontend.encoder import equally_long
 
-SHARE = 0.3  # of each kind, against the frames of the words
+SHARE = 0.5  # of each kind, against the frames of the words
 
 
 def blends(
