@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import random
 import subprocess
 from dataclasses import dataclass
@@ -121,6 +122,7 @@ def run_kokoro(
 
 @cache
 def load_network(repository: str, weights: str, settings: str) -> tuple[Any, Any]:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
     from huggingface_hub import hf_hub_download
 
