@@ -19,7 +19,6 @@ from asr.search.engine import relative, search_each
 from asr.search.paths import NO_LABEL
 
 BATCH_VALUES = 2_000_000  # samples or coefficients
-WRONG_BELOW = 0.2  # a word's confidence, on its own evidence
 SWALLOWED = 30  # a word whose whole shortfall is less may only have been said carelessly
 MOST_UNTRANSCRIBED_SECONDS = 0.3  # of plain speech, within one second
 MOST_NAMED = 5  # places in one message
@@ -72,12 +71,12 @@ def align_scored(
     paths = search_each([graphs[words] for words in transcripts], costs, scored.lengths)
     decoder = Decoder.of_graph(model, graphs[transcripts[0]], spoken)
     evidence, alignments = decoder.evidence(paths, costs, scored.lengths), []
-    wrong = evidence.of_words_alone(model.calibration) < WRONG_BELOW
+    wrong = evidence.of_words_alone(model.calibration) < model.calibration.threshold
     wrong &= np.expm1(evidence.words[:, WORD_SHORTFALL]) > SWALLOWED
     for name, seconds, words, own_wrong, labels, unexplained in zip(
         ids,
         scored.seconds,
-        decoder.timed_words(paths, scored, evidence)[0],
+        decoder.timed_words(paths, scored, evidence, given=True)[0],
         split(wrong, np.bincount(evidence.owners, minlength=len(ids))),
         split(paths.labels, scored.lengths),
         split(evidence.unexplained, scored.lengths),

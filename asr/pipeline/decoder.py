@@ -151,13 +151,17 @@ class Decoder:
         return Evidence.of(trace, self._weak[paths.words])
 
     def timed_words(
-        self, paths: Paths, scored: Scored, evidence: Evidence | None
+        self, paths: Paths, scored: Scored, evidence: Evidence | None, given: bool = False
     ) -> tuple[list[tuple[Word, ...]], list[float]]:
-        """Each utterance's words, and its confidence. Without evidence, confidences are 0."""
+        """Each utterance's words, and its confidence. Without evidence, confidences are 0.
+
+        Words that were `given`, as in a transcript, are judged each by itself.
+        """
         frames = WordFrames(paths, scored.lengths, self.silent, self._wildcard)
         sureness, overall = frames.wild.astype(float), np.zeros(len(scored.lengths))
         if evidence:
-            sureness[~frames.wild], overall = evidence.confidences(self.calibration)
+            own, overall = evidence.confidences(self.calibration)
+            sureness[~frames.wild] = own if given else evidence.with_blame(own, overall)
         owners, names = paths.word_utterances, [self.words[n] for n in paths.words.tolist()]
         first = starts_of(scored.lengths)[owners]
         times = self.frame_seconds * (np.stack([paths.word_frames, frames.ends]) - first)

@@ -51,6 +51,12 @@ class Evidence:
         whole = logistic(regressors @ np.asarray(calibration.utterance_weights))
         return words, np.minimum(worst, whole) * logistic(self.spoken)
 
+    def with_blame(self, words: np.ndarray, utterances: np.ndarray) -> np.ndarray:
+        """If a result is wrong then so is a word, most likely the one that is doubted most."""
+        doubts = 1 - words + 1e-9
+        shares = doubts / np.bincount(self.owners, doubts)[self.owners]
+        return np.minimum(words, 1 - shares * (1 - utterances[self.owners]))
+
     def of_words_alone(self, calibration: Calibration) -> np.ndarray:
         """Each word's confidence if it had no sentence around it to make it likelier."""
         weights = np.array(calibration.word_weights)

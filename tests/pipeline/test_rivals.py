@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 
 import asr
 from asr.pipeline.rivals import HANDICAP, SHARED_HANDICAP, lead
@@ -38,19 +39,24 @@ def doubt(recognizer, folder, rule):
     (folder / "g.jsgf").write_text(f"public <a> = {rule};")
     (folder / "g.dict").write_text("SEBEN S EH B AH N\n")
     own = asr.Recognizer(recognizer.model, folder / "g.jsgf", lexicon=folder / "g.dict")
-    return 1 - own.decode(SEVEN, reject=False).words[0].confidence
+    decoder = own.decoder
+    scored = decoder.score(own.model, [soundfile.read(SEVEN, dtype="float32")[0]])
+    costs, lengths = relative(scored.costs)[0], scored.lengths
+    best = decoder.engine.search(costs, lengths)
+    evidence = decoder.evidence(best, costs, lengths, decoder.rivals(best, costs, lengths))
+    return 1 - evidence.confidences(decoder.calibration)[0][0]
 
 
 def test_a_near_rival_lowers_the_confidence_and_a_far_one_does_not(recognizer, tmp_path):
     alone = doubt(recognizer, tmp_path, "seven")
-    assert doubt(recognizer, tmp_path, "seven | banana") == alone
-    assert doubt(recognizer, tmp_path, "seven | seben") > alone + 0.003
+    assert doubt(recognizer, tmp_path, "seven | banana") == pytest.approx(alone)
+    assert doubt(recognizer, tmp_path, "seven | seben") > 5 * alone
 
 
 def test_a_rival_that_fills_the_slots_alike_does_not_count(recognizer, tmp_path):
     alone = doubt(recognizer, tmp_path, "seven")
-    assert doubt(recognizer, tmp_path, "(seven | seben) {n=7}") == alone
-    assert doubt(recognizer, tmp_path, "seven {n=7} | seben {n=8}") > alone + 0.003
+    assert doubt(recognizer, tmp_path, "(seven | seben) {n=7}") == pytest.approx(alone)
+    assert doubt(recognizer, tmp_path, "seven {n=7} | seben {n=8}") > 5 * alone
 
 
 @pytest.mark.parametrize(
