@@ -23,13 +23,13 @@ def fmllr(
         np.linalg.inv(
             (real.T * own) @ real
             + (imagined.T * weight) @ imagined
-            + np.diag(np.append(weight @ prior.covariances, 0))
+            + np.diag(np.pad(weight @ prior.covariances, (0, 1)))
         )
         for own, weight in zip(precisions.T, weights.T, strict=True)
     ]
     rows = np.eye(width, width + 1)
     for row in [*range(width)] * ITERATIONS:  # with the others fixed, a row has a closed form
-        cofactors = np.append(np.linalg.inv(rows[:, :-1])[:, row], 0)
+        cofactors = np.pad(np.linalg.inv(rows[:, :-1])[:, row], (0, 1))
         a, b = (cofactors @ inverses[row] @ other for other in (cofactors, linear[row]))
         scale = (np.sqrt(b * b + 4 * a * total) - b) / (2 * a)
         rows[row] = inverses[row] @ (scale * cofactors + linear[row])
