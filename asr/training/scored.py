@@ -26,7 +26,9 @@ class ScoredRecordings:
         """`extracted` gives their features and lengths, if they are not made from audio."""
         self.model, self.truths = model, [recording.words for recording in recordings]
         features, self.lengths = extracted or features_of(recordings, audio_front_end(model))
-        self.costs, _ = relative(score_batch(model.scorer, features, self.lengths))
+        self.costs = np.asarray(score_batch(model.scorer, features, self.lengths), np.float32)
+        for part in np.array_split(self.costs, 16):  # a whole copy may be hundreds of megabytes
+            part[:] = relative(part)[0]
 
     def under(self, model: Model, more: Sequence[Recording]) -> "ScoredRecordings":
         """For a model with the same scorer, and with `more` recordings after these."""

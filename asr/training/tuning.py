@@ -17,6 +17,7 @@ from asr.training.scored import ScoredRecordings
 
 HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT_FRAMES = 0.1, 12, 30_000
 MOST_HELD_OUT_SCORES = 25_000_000  # frames × labels
+SINGLE_WORD_COPIES = 3  # they are scored alone, strung together, and as non-words of like length
 # A few held-out takes say little about strangers. With this many words, each counts a quarter.
 TRUSTED_WORDS = 300
 WORD_COSTS = (0, 1.5, 3, 4.5, 6.5, 9, 12, 16)  # in units of the backend's language weight
@@ -50,7 +51,8 @@ def tuned(
     """Clean speech alone has too few errors to go by, so distorted copies are added."""
     if not (held := [r for r in held if r.words]):
         return model
-    held = _affordable(held, len(model.scorer.labels))
+    copies = SINGLE_WORD_COPIES if model.grammar == "one-word" else 1
+    held = _affordable(held, copies * len(model.scorer.labels))
     distort = Distorter(audio_front_end(model), augmentation)
     harder = [replace(recording, spectra=distort(recording.spectra, rng)) for recording in held]
     parts = [held, harder]
