@@ -13,6 +13,8 @@ from asr.search.engine import Engine, relative
 from asr.search.paths import Paths
 from asr.training.recordings import Recording, audio_front_end, features_of
 
+SHARD = 32  # recordings
+
 
 class ScoredRecordings:
     """Some recordings, scored once so that they can be searched with many graphs."""
@@ -26,18 +28,16 @@ class ScoredRecordings:
         """`extracted` gives their features and lengths, if they are not made from audio."""
         self.model, self.truths = model, [recording.words for recording in recordings]
         features, self.lengths = extracted or features_of(recordings, audio_front_end(model))
-        self.costs = np.asarray(score_batch(model.scorer, features, self.lengths), np.float32)
-        for part in np.array_split(self.costs, 16):  # a whole copy may be hundreds of megabytes
-            part[:] = relative(part)[0]
+        self.costs = np.empty((len(features), len(model.scorer.labels)), np.float32)
+        _score_into(self.costs, model, features, self.lengths)
 
     def under(self, model: Model, more: Sequence[Recording]) -> "ScoredRecordings":
         """For a model with the same scorer, and with `more` recordings after these."""
-        joined, extra = copy(self), ScoredRecordings(model, more)
-        joined.model, joined.truths = model, self.truths + extra.truths
-        joined.costs, joined.lengths = (
-            np.vstack([self.costs, extra.costs]),
-            np.append(self.lengths, extra.lengths),
-        )
+        joined, (features, lengths) = copy(self), features_of(more, audio_front_end(model))
+        joined.model, joined.truths = model, self.truths + [recording.words for recording in more]
+        joined.costs = np.pad(self.costs, ((0, len(features)), (0, 0)))
+        joined.lengths = np.append(self.lengths, lengths)
+        _score_into(joined.costs[len(self.costs) :], model, features, lengths)
         return joined
 
     def search(self, graph: Graph, words: Sequence[str]) -> tuple[Paths, list[list[str]]]:
@@ -46,3 +46,12 @@ class ScoredRecordings:
 
     def errors(self, graph: Graph) -> int:
         return sum(map(count_errors, self.truths, self.search(graph, self.model.words)[1]))
+
+
+def _score_into(costs: np.ndarray, model: Model, features: np.ndarray, lengths: np.ndarray) -> None:
+    """A few recordings at a time, since a copy of all the costs may be hundreds of megabytes."""
+    bounds = np.append(0, np.cumsum(lengths))
+    for at in range(0, len(lengths), SHARD):
+        own = lengths[at : at + SHARD]
+        rows = slice(bounds[at], bounds[at + len(own)])
+        costs[rows] = relative(score_batch(model.scorer, features[rows], own))[0]
