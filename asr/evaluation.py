@@ -80,9 +80,9 @@ def evaluate(
 
 def _expected_meanings(decoder: Decoder, items: Sequence[Input]) -> Mapping[str, Values]:
     """From the manifests that have a column for the intent, or for a slot of the grammar."""
-    if not decoder.meaning:
+    if not decoder.answers:
         return {}
-    slots = sorted(decoder.meaning.slot_names)
+    slots = sorted(decoder.answers.meaning.slot_names)
     rows = ((u.id, expected_values(u.columns, slots)) for u in items if isinstance(u, Utterance))
     meanings = {name: values for name, values in rows if values}
     if meanings and (absent := set(slots).difference(*meanings.values())):
@@ -93,8 +93,8 @@ def _expected_meanings(decoder: Decoder, items: Sequence[Input]) -> Mapping[str,
 
 def _meaning(decoder: Decoder, result: Result) -> Values:
     """That of the best sentence, also if it was rejected."""
-    if result.guess and decoder.meaning:
-        intent, _, spans = decoder.meaning(result.guess.split())
+    if result.guess and decoder.answers:
+        intent, _, spans = decoder.answers.meaning(result.guess.split())
         return {INTENT: intent} | {name: span.value for name, span in spans.items()}
     return {INTENT: result.intent} | {name: slot.value for name, slot in result.slots.items()}
 

@@ -104,10 +104,7 @@ def search_alone(bench: Bench) -> Iterator[Row]:
         best = pynini.shortestpath(pynini.compose(acceptor, recognizer, connect=False))
         theirs += time.perf_counter() - start
         their_words.append([model.words[word - 1] for word in best.paths().olabels() if word])
-    our_words = [
-        [model.words[word] for word in paths.words[paths.word_utterances == number]]
-        for number in range(len(lengths))
-    ]
+    our_words = [[model.words[word] for word in own] for own in paths.sentences]
     wrong = [
         errors(errors_on(bench.fsdd[1], {u.id: w for u, w in zip(utterances, words, strict=True)}))
         for words in (our_words, their_words)

@@ -160,7 +160,7 @@ def _beam_against_exact(job: str, model: Model, test: Sequence[Utterance]) -> It
     pruned, exact = (Paths.of(steps, totals, lengths) for totals, steps in found)
 
     def wrong(paths: Paths) -> str:
-        own = (paths.words[paths.word_utterances == n] for n in range(len(test)))
+        own = paths.sentences
         heard = {u.id: [model.words[w] for w in words] for u, words in zip(test, own, strict=True)}
         return errors(errors_on(test, heard))
 

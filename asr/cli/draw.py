@@ -45,10 +45,7 @@ def draw(
     paths = decoder.engine.search(costs, scored.lengths)
     if not len(paths.words):
         raise InputError(item.id, NO_PATH)
-    found = paths, costs, scored.lengths
-    [words], _ = decoder.timed_words(
-        paths, scored, decoder.evidence(*found, decoder.rivals(*found))
-    )
+    [words], _ = decoder.chosen_words(paths, scored, costs)
     draw_cost_matrix(
         output, scored.costs, decoder.labels, paths.labels, words, decoder.frame_seconds
     )

@@ -14,6 +14,7 @@ from asr.models.vocabulary import Vocabulary
 from asr.pipeline.decoder import Decoder
 from asr.pipeline.evidence import WORD_SHORTFALL
 from asr.pipeline.results import Phone, Word
+from asr.pipeline.rivals import NO_RIVALS
 from asr.pipeline.scoring import Scored, read_input, score
 from asr.search.engine import relative, search_each
 from asr.search.paths import NO_LABEL
@@ -70,13 +71,13 @@ def align_scored(
     costs, _ = relative(scored.costs)
     paths = search_each([graphs[words] for words in transcripts], costs, scored.lengths)
     decoder = Decoder.of_graph(model, graphs[transcripts[0]], spoken)
-    evidence, alignments = decoder.evidence(paths, costs, scored.lengths), []
+    evidence, alignments = decoder.evidence(paths, costs, scored.lengths, NO_RIVALS), []
     wrong = evidence.of_words_alone(model.calibration) < model.calibration.threshold
     wrong &= np.expm1(evidence.words[:, WORD_SHORTFALL]) > SWALLOWED
     for name, seconds, words, own_wrong, labels, unexplained in zip(
         ids,
         scored.seconds,
-        decoder.timed_words(paths, scored, evidence, given=True)[0],
+        decoder.timed_words(paths, scored, evidence.confidences(model.calibration)[0]),
         split(wrong, np.bincount(evidence.owners, minlength=len(ids))),
         split(paths.labels, scored.lengths),
         split(evidence.unexplained, scored.lengths),

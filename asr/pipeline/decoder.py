@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import prod
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,7 +18,7 @@ from asr.models.model import Calibration, Model
 from asr.pipeline.evidence import Trace
 from asr.pipeline.options import DecodeOptions
 from asr.pipeline.rejection import Evidence, judged
-from asr.pipeline.results import Alternative, Result, Slot, Word
+from asr.pipeline.results import Alternative, Result, Word
 from asr.pipeline.rivals import Rivals, runner_up, unless_same
 from asr.pipeline.scoring import Scored, score
 from asr.search.engine import Engine, relative
@@ -27,10 +26,9 @@ from asr.search.paths import Paths, WordFrames
 
 if TYPE_CHECKING:
     from asr.graph.grammar import Grammar, Lists
-    from asr.graph.meaning import Interpreter
     from asr.models.vocabulary import Vocabulary
+    from asr.pipeline.answers import Answers
     from asr.pipeline.columns import Columns
-    from asr.pipeline.homophones import Homophones
 
 SHORTEST_SECONDS = 0.08  # of audio that can hold a word
 NO_PATH = "no sentence of the grammar fits; the utterance is too short for one"
@@ -46,9 +44,8 @@ class Decoder:
     silent: np.ndarray  # which labels are not speech
     frame_seconds: float
     calibration: Calibration = field(default_factory=Calibration)
-    meaning: "Interpreter | None" = None
+    answers: "Answers | None" = None
     loop: Engine | None = None  # any sequence of the same words, as a rival to the grammar
-    homophones: "Homophones | None" = None
 
     @classmethod
     def of(
@@ -69,14 +66,14 @@ class Decoder:
     def of_grammar(
         cls, vocabulary: "Vocabulary", grammar: "Grammar", engine: str = "viterbi"
     ) -> "Decoder":
-        from asr.pipeline.homophones import Homophones
+        from asr.pipeline.answers import Answers
 
         decoder = cls.of_graph(vocabulary.model, vocabulary.graph(grammar), grammar.words, engine)
-        loop = vocabulary.rival_loop(grammar)
         if grammar.meaning.arcs:
-            same = Homophones.of(grammar.meaning, vocabulary.lexicon(grammar.words))
-            decoder = replace(decoder, homophones=same)
-        return replace(decoder, meaning=grammar.meaning, loop=Engine(loop) if loop else None)
+            answers = Answers.of(grammar.meaning, vocabulary.lexicon(grammar.words))
+            decoder = replace(decoder, answers=answers)
+        loop = vocabulary.rival_loop(grammar)
+        return replace(decoder, loop=Engine(loop) if loop else None)
 
     @classmethod
     def of_graph(
@@ -104,19 +101,15 @@ class Decoder:
         """For speech that may be only the beginning of a sentence."""
         graph = self.engine.graph
         unfinished = replace(graph, finals=np.zeros_like(graph.finals))
-        return replace(self, engine=Engine(unfinished), meaning=None, loop=None, homophones=None)
+        return replace(self, engine=Engine(unfinished), answers=None, loop=None)
 
     def results(self, ids: Sequence[str], scored: Scored, options: DecodeOptions) -> list[Result]:
         costs, least = relative(scored.costs)
         paths, starts = self.engine.search(costs, scored.lengths), starts_of(scored.lengths)
         offsets = np.add.reduceat(least, starts, dtype=float)
         threshold = options.least_confidence(self.calibration) if scored.is_audio else 0.0
-        evidence = None
-        if threshold or options.confidences:
-            evidence = self.evidence(
-                paths, costs, scored.lengths, self.rivals(paths, costs, scored.lengths)
-            )
-        sentences, confidences = self.timed_words(paths, scored, evidence)
+        judge = bool(threshold or options.confidences)
+        sentences, confidences = self.chosen_words(paths, scored, costs if judge else None)
         totals, results = (paths.costs + offsets).round(3).tolist(), []
         for at, (name, words, total) in enumerate(zip(ids, sentences, totals, strict=True)):
             if total == np.inf or (scored.is_audio and scored.seconds[at] < SHORTEST_SECONDS):
@@ -129,39 +122,24 @@ class Decoder:
             results.append(result)
         return results
 
-    def rivals(self, paths: Paths, costs: np.ndarray, lengths: np.ndarray) -> Rivals:
-        """To the best paths through this graph. `costs` are relative."""
-        unjudged = WordFrames(paths, lengths, self.silent, self._wildcard).unjudged
-        scale, step = self.calibration.scale, self.frame_seconds
-        second = runner_up(self.engine.search, paths, costs, lengths, scale, step, unjudged)
-        if self.meaning:
-            second = unless_same(paths, second, self._answer)
-        return Rivals(second, self.loop.search(costs, lengths) if self.loop else None)
-
-    def evidence(
-        self, paths: Paths, costs: np.ndarray, lengths: np.ndarray, rivals: Rivals | None = None
-    ) -> Evidence:
-        """`costs` are relative. Words that were given, and not chosen, have no rivals."""
-        rivals = rivals or Rivals()
-        frames = WordFrames(paths, lengths, self.silent, self._wildcard)
-        garbage = self.labels.index(GARBAGE) if GARBAGE in self.labels else None
-        scale, step = self.calibration.scale, self.frame_seconds
-        kinds = self.silent, self.quiet, garbage
-        trace = Trace(paths, frames, costs, lengths, scale, step, *kinds, rivals)
-        return Evidence.of(trace, self._weak[paths.words])
+    def chosen_words(
+        self, paths: Paths, scored: Scored, costs: np.ndarray | None
+    ) -> tuple[list[tuple[Word, ...]], list[float]]:
+        """Each utterance's words, and its confidence. Without relative `costs`, those are 0."""
+        words, whole = np.zeros(1), np.zeros(len(scored.lengths))
+        if costs is not None:
+            evidence = self.evidence(paths, costs, scored.lengths)
+            words, whole = evidence.confidences(self.calibration)
+            words = evidence.with_blame(words, whole)
+        return self.timed_words(paths, scored, words), whole.round(3).tolist()
 
     def timed_words(
-        self, paths: Paths, scored: Scored, evidence: Evidence | None, given: bool = False
-    ) -> tuple[list[tuple[Word, ...]], list[float]]:
-        """Each utterance's words, and its confidence. Without evidence, confidences are 0.
-
-        Words that were `given`, as in a transcript, are judged each by itself.
-        """
+        self, paths: Paths, scored: Scored, confidences: np.ndarray
+    ) -> list[tuple[Word, ...]]:
+        """The word for other speech has no place in `confidences`, and gets 1."""
         frames = WordFrames(paths, scored.lengths, self.silent, self._wildcard)
-        sureness, overall = frames.wild.astype(float), np.zeros(len(scored.lengths))
-        if evidence:
-            own, overall = evidence.confidences(self.calibration)
-            sureness[~frames.wild] = own if given else evidence.with_blame(own, overall)
+        sureness = np.ones(len(paths.words))
+        sureness[~frames.wild] = confidences
         owners, names = paths.word_utterances, [self.words[n] for n in paths.words.tolist()]
         first = starts_of(scored.lengths)[owners]
         times = self.frame_seconds * (np.stack([paths.word_frames, frames.ends]) - first)
@@ -169,7 +147,28 @@ class Decoder:
         starts, ends = np.minimum(times.round(3), last).tolist()
         words = tuple(map(Word, names, starts, ends, sureness.round(3).tolist()))
         bounds = np.searchsorted(owners, np.arange(len(scored.lengths) + 1)).tolist()
-        return [words[part] for part in map(slice, bounds, bounds[1:])], overall.round(3).tolist()
+        return [words[part] for part in map(slice, bounds, bounds[1:])]
+
+    def evidence(
+        self, paths: Paths, costs: np.ndarray, lengths: np.ndarray, rivals: Rivals | None = None
+    ) -> Evidence:
+        """`costs` are relative. Unless they are given, the rivals are sought in this graph."""
+        frames = WordFrames(paths, lengths, self.silent, self._wildcard)
+        rivals = rivals or self.rivals(paths, costs, lengths, frames.unjudged)
+        garbage = self.labels.index(GARBAGE) if GARBAGE in self.labels else None
+        scale, step = self.calibration.scale, self.frame_seconds
+        kinds = self.silent, self.quiet, garbage
+        trace = Trace(paths, frames, costs, lengths, scale, step, *kinds, rivals)
+        return Evidence.of(trace, self._weak[paths.words])
+
+    def rivals(
+        self, paths: Paths, costs: np.ndarray, lengths: np.ndarray, unjudged: np.ndarray
+    ) -> Rivals:
+        scale, step = self.calibration.scale, self.frame_seconds
+        second = runner_up(self.engine.search, paths, costs, lengths, scale, step, unjudged)
+        if answers := self.answers:
+            second = unless_same(paths, second, lambda own: answers([self.words[n] for n in own]))
+        return Rivals(second, self.loop.search(costs, lengths) if self.loop else None)
 
     def score(self, model: Model, inputs: Sequence[np.ndarray]) -> Scored:
         """The model's costs, in this graph's columns."""
@@ -216,30 +215,14 @@ class Decoder:
 
         return Columns(self.engine.graph, self.labels, self.silent)
 
-    def _answer(self, words: list[int]) -> object | None:
-        """None without slots, since a program may then read the words themselves."""
-        assert self.meaning
-        meaning = self.meaning([self.words[word] for word in words])
-        return meaning.answer if meaning.slots else None
-
     def _result(self, name: str, words: tuple[Word, ...], confidence: float, cost: float) -> Result:
-        if not self.meaning and self._wildcard is None:
-            return Result(name, "ok", words, confidence, cost)
-        if self.homophones:
-            words, confidence = self.homophones.shared(words, confidence)
-        spoken = tuple(word for word in words if word.word != OTHER_SPEECH)
-        if words and not spoken:
-            return Result(name, "rejected", cost=cost)
-        result = Result(name, "ok", spoken, confidence, cost)
-        if not (self.meaning and words):
+        result = Result(name, "ok", words, confidence, cost)
+        if self.answers and words:
+            result = self.answers.understood(result)
+        if self._wildcard is None or not words:
             return result
-        intent, tags, spans = self.meaning([word.word for word in words])
-        slots = {}
-        for slot, (value, first, end) in spans.items():
-            own = words[first:end] or words  # a default value rests on the whole sentence
-            sureness = round(prod(word.confidence for word in own), 3)
-            slots[slot] = Slot(value, own[0].start, own[-1].end, sureness)
-        return replace(result, tags=tags, intent=intent, slots=slots)
+        spoken = tuple(word for word in result.words if word.word != OTHER_SPEECH)
+        return replace(result, words=spoken) if spoken else Result(name, "rejected", cost=cost)
 
     def _with_alternatives(
         self, result: Result, costs: np.ndarray, offset: float, options: DecodeOptions

@@ -53,12 +53,16 @@ class Trace:
         """
         return self.silent[self.paths.labels] * (self.shortfalls - 1).clip(0, 5)
 
+    @cached_property
+    def _judged(self) -> tuple[np.ndarray, np.ndarray]:
+        """The frames of the words that can be wrong, and the utterance of each."""
+        judged = ~self.frames.unjudged[self.frames.rows]
+        return self.frames.rows[judged], self.paths.word_utterances[self.frames.owners[judged]]
+
     def lead_over_silence(self) -> np.ndarray:
         """For each utterance with words: the log odds of them against nobody speaking."""
-        judged = ~self.frames.unjudged[self.frames.rows]
-        rows, owners = self.frames.rows[judged], self.frames.owners[judged]
+        (rows, owners), count = self._judged, len(self.lengths)
         silence = self.scale * self.costs[:, self.quiet].min(axis=1, initial=1e4)[rows]
-        owners, count = self.paths.word_utterances[owners], len(self.lengths)
         leads = np.bincount(owners, silence - self.shortfalls[rows], count)
         return np.where(np.bincount(owners, minlength=count), leads, np.inf)
 
@@ -152,11 +156,10 @@ class Trace:
 
     def _elsewhere(self, worst: np.ndarray) -> np.ndarray:
         """The mean shortfall of the speech beyond the `worst`, as from noise or an accent."""
-        owners = self.paths.word_utterances[self.frames.owners]
-        judged = ~self.frames.unjudged[self.frames.rows]
-        totals = np.bincount(owners, self.shortfalls[self.frames.rows], len(worst))
+        rows, owners = self._judged
+        totals = np.bincount(owners, self.shortfalls[rows], len(worst))
         rest = (totals - worst * USUAL_STEP / self.step).clip(0)
-        return rest / np.bincount(owners, judged, len(worst)).clip(1)
+        return rest / np.bincount(owners, minlength=len(worst)).clip(1)
 
     def _likelihoods(self) -> np.ndarray:
         """For each frame of a word: the sum over that word's labels, and the sum over all."""

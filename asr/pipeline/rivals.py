@@ -20,6 +20,9 @@ class Rivals(NamedTuple):
     looped: Paths | None = None  # the best paths when the same words may come in any order
 
 
+NO_RIVALS = Rivals()  # for words that were given, and not chosen
+
+
 def runner_up(
     search: Callable[[np.ndarray, np.ndarray], Paths],
     best: Paths,

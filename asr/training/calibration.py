@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,8 +45,7 @@ class Outcomes(NamedTuple):
         paths, heard = scored.search(decoder.engine.graph, decoder.words)
         right = [flag for flags in map(correct_words, scored.truths, heard) for flag in flags]
         whole = [truth == tuple(words) for truth, words in zip(scored.truths, heard, strict=True)]
-        found = paths, scored.costs, scored.lengths
-        evidence = decoder.evidence(*found, decoder.rivals(*found))
+        evidence = decoder.evidence(paths, scored.costs, scored.lengths)
         return cls(
             evidence, np.array(right, bool), np.array(whole), counts * np.isfinite(paths.costs)
         )
@@ -67,7 +65,7 @@ def prior_name(plan: Plan) -> str:
     return f"{backend}, {'large' if plan.large else 'small'}"
 
 
-def prior_for(plan: Plan, voices: float = inf) -> Calibration:
+def prior_for(plan: Plan, voices: float) -> Calibration:
     """What such models need for strangers, whom a few takes cannot stand in for.
 
     The fewer voices a model has learned from, the worse a stranger's right word fits it.

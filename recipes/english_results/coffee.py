@@ -83,8 +83,8 @@ def read_orders() -> list[tuple[Utterance, Slots]]:
 
 def has_slots(recognizer: Recognizer, text: str, slots: Slots) -> bool:
     """An order is wrong if any slot is wrong or missing."""
-    assert recognizer.decoder.meaning
-    heard = recognizer.decoder.meaning(text.upper().split()).slots
+    assert recognizer.decoder.answers
+    heard = recognizer.decoder.answers.meaning(text.upper().split()).slots
     return all(name in heard and heard[name].value == v.upper() for name, v in slots.items())
 
 

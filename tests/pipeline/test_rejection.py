@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 import asr
 from asr.learn.logistic import fit_logistic
+from asr.pipeline.rivals import NO_RIVALS
 from asr.search.engine import relative
 from asr.search.paths import WordFrames
 
@@ -31,7 +32,7 @@ def test_evidence_against_sums_over_frames(recognizer):
     decoder, lengths = recognizer.decoder, np.array([60, 90])
     costs, _ = relative(np.random.default_rng(0).uniform(0, 25, (150, len(decoder.labels))))
     paths = decoder.engine.search(costs, lengths)
-    evidence = decoder.evidence(paths, costs, lengths)
+    evidence = decoder.evidence(paths, costs, lengths, NO_RIVALS)
     frames = WordFrames(paths, lengths, decoder.silent)
     assert len(evidence.words) == len(paths.words) > 2
     for word, found in enumerate(evidence.words):

@@ -23,7 +23,7 @@ def test_a_runner_up_never_beats_the_exact_one_and_is_often_it(recognizer):
     decoder, lengths = recognizer.with_grammar("one-word").decoder, np.full(40, 20)
     costs, _ = relative(np.random.default_rng(0).uniform(0, 12, (800, len(decoder.labels))))
     best = decoder.engine.search(costs, lengths)
-    rival = decoder.rivals(best, costs, lengths).runner_up
+    rival = decoder.rivals(best, costs, lengths, np.zeros(800, bool)).runner_up
     same = 0
     for at, own in enumerate(np.split(costs, 40)):
         exact = {tuple(words): cost for words, cost in n_best(decoder.engine.graph, own, 20)}
@@ -43,7 +43,7 @@ def doubt(recognizer, folder, rule):
     scored = decoder.score(own.model, [soundfile.read(SEVEN, dtype="float32")[0]])
     costs, lengths = relative(scored.costs)[0], scored.lengths
     best = decoder.engine.search(costs, lengths)
-    evidence = decoder.evidence(best, costs, lengths, decoder.rivals(best, costs, lengths))
+    evidence = decoder.evidence(best, costs, lengths)
     return 1 - evidence.confidences(decoder.calibration)[0][0]
 
 

@@ -13,6 +13,7 @@ from asr.graph.topology import State
 from asr.graph.transducer import OTHER_SPEECH
 from asr.models.vocabulary import Vocabulary
 from asr.pipeline.decoder import Decoder
+from asr.pipeline.rivals import NO_RIVALS
 from asr.search.paths import Paths, WordFrames
 
 # Both are for each state of a phrase. The bonus lets a phrase that fits badly win over other
@@ -117,7 +118,9 @@ class Phrases:
     def _confidence(self, paths: Paths, costs: np.ndarray, rows: slice, words: slice) -> float:
         starts = paths.word_frames[words] - rows.start
         alone = Paths(np.zeros(1), paths.labels[rows], paths.words[words], 0 * starts, starts)
-        evidence = self._decoder.evidence(alone, costs[rows], np.array([len(alone.labels)]))
+        evidence = self._decoder.evidence(
+            alone, costs[rows], np.array([len(alone.labels)]), NO_RIVALS
+        )
         return float(evidence.confidences(self._decoder.calibration)[1][0])
 
 
