@@ -107,14 +107,14 @@ def run_kokoro(
     text = " ".join([*(word + "," * (rng.random() < chance) for word in words), last])
     (sounds,), known = load_piper(voice.name).phonemize(text), tokenizer["model"]["vocab"]
     ids = [known[sound] for sound in sounds if sound in known]
-    # A voice file has a defaults for each length of text.
-    defaults = sum(
+    # A voice file has a style for each length of text.
+    style = sum(
         share * np.fromfile(file, "<f4").reshape(-1, 1, 256)[len(ids)]
         for file, share in voice.blend
     )
     inputs = {
         "input_ids": [[0, *ids, 0]],
-        "defaults": defaults,
+        "style": style,
         "speed": np.full(1, 1 / stretch, "f4"),
     }
     return network.run(None, inputs)[0][0], KOKORO_RATE
