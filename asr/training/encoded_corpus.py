@@ -37,7 +37,10 @@ from asr.training.recordings import Recording, common_rate, features_of, in_shar
 # The encoder's outputs, and their weights. The lower ones keep the tones, and the upper ones tell
 # English words apart best. `phones` must come last.
 OUTPUTS = {"block2": 1.0, "block3": 1.0, "block4": 0.5, "phones": 0.5}
-DIMENSIONS, SAMPLE_FRAMES = 384, 3_000  # the frames are of own speech, and as many are of others'
+SAMPLE_FRAMES = 3_000  # of own speech, and as many of others'
+# The fewest and the most directions that are kept, and how many for each square root of the frames.
+# With a few takes, the weak directions would only tell the user's voice from a stranger's.
+DIMENSIONS, DIMENSIONS_PER_ROOT = (192, 384), 4
 TELEPHONE_HERTZ = 3_900
 AUGMENTATION = AugmentationConfig(speaking_styles=True, non_word_chance=0.1, gate_chance=0.3)
 OWN_FRAMES = 520  # distorted ones, for each square root of the frames in the data
@@ -152,7 +155,9 @@ def _projected(
     )
     weights = np.repeat(np.array([*OUTPUTS.values()], np.float32), points.shape[1] // len(OUTPUTS))
     centre, spread = points.mean(axis=0), (points.std(axis=0) + 1e-6) / weights
-    variances, directions = principal_components((points - centre) / spread, DIMENSIONS, rng)
+    frames = sum(len(recording.spectra) for recording in own) / encoder.stack
+    count = int(np.clip(DIMENSIONS_PER_ROOT * frames**0.5, *DIMENSIONS))
+    variances, directions = principal_components((points - centre) / spread, count, rng)
     projection = directions / spread[:, None] * (variances + variances.mean()) ** -0.25
     return replace(encoder, centre=centre, projection=projection.astype(np.float32))
 

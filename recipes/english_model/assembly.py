@@ -2,7 +2,10 @@
 
 from itertools import product
 
+import torch
+
 from asr.acoustic.ctc import HESITATION, CtcScorer
+from asr.errors import AsrError
 from asr.formats.arpa import format_arpa
 from asr.formats.lexicon import SILENCE
 from asr.frontend.encoder import EncoderFrontEnd
@@ -10,7 +13,7 @@ from asr.graph.ngram import estimate_bigram
 from asr.graph.topology import State, Topology
 from asr.models.digits import digit_lexicon
 from asr.models.model import Calibration, Model
-from recipes.english_model.export import to_onnx
+from recipes.english_model.export import load_onnx, to_onnx
 from recipes.english_model.labels import PHONES
 from recipes.english_model.network import PhoneNetwork
 
@@ -45,6 +48,16 @@ def assemble(network: PhoneNetwork) -> Model:
         english=True,
         calibration=Calibration(threshold=THRESHOLD, weak_words=sorted(WEAK_WORDS)),
     )
+
+
+def take_weights(network: PhoneNetwork, model: Model) -> None:
+    """The reverse of `assemble`, so that training can go on from a finished model."""
+    front_end, scorer = model.front_end, model.scorer
+    if not (isinstance(front_end, EncoderFrontEnd) and isinstance(scorer, CtcScorer)):
+        raise AsrError("training can only go on from a model that this recipe made")
+    load_onnx(network, front_end.network)
+    weights = {"weight": torch.tensor(scorer.weights.T), "bias": torch.tensor(scorer.bias)}
+    network.outputs.load_state_dict(weights)
 
 
 def topology(stay: float = STAY) -> Topology:

@@ -29,18 +29,26 @@ NO_RESPONSE = np.ones(1, np.float32)
 class Example(NamedTuple):
     samples: np.ndarray
     words: list[str]
-    phones: np.ndarray  # as a Clip's
+    phones: np.ndarray  # as a Clip's; any further columns are carried along
+
+    def in_phones(self, frames: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Of so many equal frames: those in a phone, its row, and whether they are late in it."""
+        middles = (np.arange(frames) + 0.5) * len(self.samples) / frames
+        places = np.searchsorted(self.phones[:, 2], middles)
+        inside = np.flatnonzero(middles >= np.append(self.phones[:, 1], np.inf)[places])
+        rows = self.phones[places[inside]]
+        return inside, rows, (middles[inside] > rows[:, 1:3].mean(axis=1)).astype(int)
 
     def frame_labels(self, frames: int) -> np.ndarray:
         """The phone at the middle of each of so many equal frames; 0 is silence."""
-        middles = (np.arange(frames) + 0.5) * len(self.samples) / frames
-        places = np.searchsorted(self.phones[:, 2], middles)
-        phones = np.vstack([self.phones, [0, 0, 0]])[places]
-        return np.where(middles >= phones[:, 1], phones[:, 0], 0)
+        labels, (inside, rows, _) = np.zeros(frames, int), self.in_phones(frames)
+        labels[inside] = rows[:, 0]
+        return labels
 
 
 class Examples:
     shares = SHARES
+    spliced_share = 0.0  # of runs of words, which then have no transcript
 
     def __init__(self, speech: Mapping[str, Sequence[Clip]], noises: Noises) -> None:
         digits = set(DIGITS.upper().split())
@@ -65,26 +73,29 @@ class Examples:
         speaker = self.speech[kind][int(rng.integers(len(self.speech[kind])))].speaker
         own, speed = self.of_speaker[kind, speaker], float(np.exp(rng.uniform(-0.15, 0.17)))
         room = int(size * speed)
-        samples, words, phones = (
-            np.zeros(room + 20, np.float32),
-            list[str](),
-            [np.empty((0, 3), int)],
-        )
+        samples, words, phones = np.zeros(room + 20, np.float32), list[str](), [own[0].phones[:0]]
         # Mostly full of speech, since silence teaches little; sometimes with long pauses around.
         pause = int(room * rng.choice([0, 0.1, 0.3, 0.7], p=[0.35, 0.3, 0.25, 0.1]))
         at = int(rng.integers(pause + 1))
         end, choppy = room - pause + at, rng.random() < 0.25
-        for _ in range(12):
+
+        def some_words() -> Example | None:
             clip = own[rng.integers(len(own))]
-            run = _run_of_words(clip, end - at, int(rng.integers(1, 5)) if choppy else 99, rng)
-            if run is not None:
+            return _run_of_words(clip, end - at, int(rng.integers(1, 5)) if choppy else 99, rng)
+
+        for _ in range(12):
+            run = some_words()
+            if run and self.spliced_share and rng.random() < self.spliced_share:
+                others = (_spliced(run, other, rng) for _ in range(6) if (other := some_words()))
+                run = next((new for new in others if new and len(new.samples) <= end - at), run)
+            if run:
                 samples[at : at + len(run.samples)] = run.samples
-                words, phones = words + run.words, [*phones, run.phones + np.array([0, at, at])]
+                words, phones = words + run.words, [*phones, _later(run.phones, at)]
                 at += len(run.samples) + int(rng.exponential(0.15) * RATE)
             if words and end - at < RATE // 3:
                 break
         timed = np.vstack(phones)
-        timed[:, 1:] = timed[:, 1:] / speed
+        timed[:, 1:3] = timed[:, 1:3] / speed
         return Example(soxr.resample(samples, speed, 1, "LQ")[:size], words, timed)
 
     def distorted(self, samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -118,8 +129,29 @@ def _run_of_words(clip: Clip, room: int, most: int, rng: np.random.Generator) ->
     samples[: len(FADE)] *= FADE
     samples[-len(FADE) :] *= FADE[::-1]
     inside = (clip.phones[:, 1] >= starts[first]) & (clip.phones[:, 2] <= ends[last])
-    phones = clip.phones[inside] - [0, begin, begin]
-    return Example(samples, list(clip.words[first : last + 1]), phones)
+    return Example(samples, list(clip.words[first : last + 1]), _later(clip.phones[inside], -begin))
+
+
+def _spliced(first: Example, second: Example, rng: np.random.Generator) -> Example | None:
+    """Goes over from one to the other in the middle of a phone that both have.
+
+    TRY and GREEN make TREEN. A network that hears only real words learns to fill in the commonest.
+    """
+    if not len(pairs := np.argwhere(first.phones[:, :1] == second.phones[:, 0])):
+        return None
+    left, right = pairs[rng.integers(len(pairs))]
+    cut, join = first.phones[left, 1:3].sum() // 2, second.phones[right, 1:3].sum() // 2
+    head, tail = first.samples[: cut + len(FADE)], second.samples[join:]
+    blend = head[cut:] * FADE[::-1] + tail[: len(FADE)] * FADE
+    phones = np.vstack([first.phones[:left], _later(second.phones[right:], cut - join)])
+    phones[left, 1] = first.phones[left, 1]
+    return Example(np.concatenate([head[:cut], blend, tail[len(FADE) :]]), ["?"], phones)
+
+
+def _later(phones: np.ndarray, samples: int) -> np.ndarray:
+    moved = phones.copy()
+    moved[:, 1:3] += samples
+    return moved
 
 
 def through_microphone(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:

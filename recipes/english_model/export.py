@@ -4,12 +4,13 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+import torch
+from onnx import TensorProto, helper, load_from_string, numpy_helper
 from torch import nn
 
 from asr.frontend.encoder import OUTPUTS
 from asr.frontend.mels import BANDS
-from recipes.english_model.network import HEADS, TOP_WIDTH, WIDTH, PhoneNetwork
+from recipes.english_model.network import HEAD_WIDTH, TOP_WIDTH, WIDTH, PhoneNetwork
 
 LARGEST_WEIGHT = 63  # without VNNI, x86 adds two products in 16 bits, which 127 would overflow
 FUSED = "com.microsoft"  # onnxruntime's own operators, so that it need not fuse them at each start
@@ -46,6 +47,22 @@ def to_onnx(network: PhoneNetwork) -> np.ndarray:
     versions = [helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)]
     model = helper.make_model(graph, opset_imports=versions, ir_version=8)
     return np.frombuffer(model.SerializeToString(), np.uint8)
+
+
+def load_onnx(network: PhoneNetwork, exported: np.ndarray) -> None:
+    """Takes back the weights that `to_onnx` wrote, as they were rounded."""
+    graph = load_from_string(exported.tobytes()).graph
+    stored = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer}
+    layers = [network.conv1, network.conv2]
+    for b in network.blocks:
+        layers += [b.self_attn_layer_norm, b.qkv, b.out_proj, b.final_layer_norm, b.fc1, b.fc2]
+    layers += [network.coarse_norm, network.coarse, network.fine_norm, network.fine]
+    nodes = [n for n in graph.node if n.op_type in ("DynamicQuantizeMatMul", "LayerNormalization")]
+    for layer, node in zip([*layers, network.smooth, network.top_norm], nodes, strict=True):
+        weights, *steps, bias = (stored[name] for name in node.input[1:] if name)
+        layer.load_state_dict(
+            {"weight": (weights * steps[0]).T if steps else weights, "bias": bias}
+        )
 
 
 class _Builder:
@@ -93,7 +110,9 @@ class _Builder:
         parts = [next(self.names) for _ in range(3)]
         packed = self.op("Unsqueeze", packed, self.ints(0))
         self.nodes.append(helper.make_node("Split", [packed], parts, axis=2))
-        attended = self.op("MultiHeadAttention", *parts, num_heads=HEADS, domain=FUSED)
+        attended = self.op(
+            "MultiHeadAttention", *parts, num_heads=WIDTH // HEAD_WIDTH, domain=FUSED
+        )
         x = self.op(
             "Add", x, self.dense(block.out_proj, self.op("Squeeze", attended, self.ints(0)))
         )

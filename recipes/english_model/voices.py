@@ -1,6 +1,7 @@
 """Synthetic speakers who say what audiobooks lack: modern words, single words and numbers.
 
-The words are drawn at random from Whisper's own vocabulary, so no test has a say in them.
+The words are drawn at random from Whisper's own vocabulary. Short ones get more than their share,
+and so do those within one phone of a digit, since a word said alone has little else to tell it by.
 """
 
 import json
@@ -12,10 +13,11 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+from rapidfuzz.distance import Levenshtein
 
 from asr.corpus import Utterance
 from asr.errors import AsrError
-from asr.formats.lexicon import read_lexicon
+from asr.formats.lexicon import Lexicon, read_lexicon
 from asr.formats.output import make_folder
 from asr.parallel import Workers
 from asr.progress import progress
@@ -30,13 +32,14 @@ SOURCES = [
     ("flite", "rms", 8, (0.92, 1.22)),
     ("flite", "slt", 8, (0.80, 1.10)),
 ]
-PROMPTS = {"piper": 44, "flite": 44, "kokoro": 8}  # for each speaker; Kokoro is slow
+PROMPTS = {"piper": 44, "flite": 44, "kokoro": 10}  # for each speaker; Kokoro is slow
 DIGITS = "zero one two three four five six seven eight nine oh"
 LARGER_NUMBERS = (
     "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty "
     "forty fifty sixty seventy eighty ninety hundred thousand first second third"
 )
-DIGIT_SHARE, NUMBER_SHARE = 0.15, 0.05
+SHARES = {"digits": 0.1, "numbers": 0.05, "near digits": 0.15, "short": 0.3, "any": 0.4}
+SHORT_WORD = 4  # phones
 
 
 def synthetic_speech(folder: Path, kokoro_voices: Path, workers: Workers) -> list[Utterance]:
@@ -76,22 +79,36 @@ def _speak(folder: Path, speaker: tuple[str, Voice]) -> list[Utterance]:
 
 def _prompt(voice: Voice, rng: random.Random) -> Sequence[str]:
     count = 7 if voice.engine == "kokoro" else rng.choice([1, 1, 2, 3, 4, 5, 6])
-    kind = rng.random()
-    if kind < DIGIT_SHARE:
-        return rng.choices(DIGITS.split(), k=count)
-    if kind < DIGIT_SHARE + NUMBER_SHARE:
-        return rng.choices(f"{DIGITS} {LARGER_NUMBERS}".split(), k=count)
-    words = _everyday_words()
-    return [words[int(len(words) * rng.random() ** 1.7)] for _ in range(count)]
+    [kind] = rng.choices([*SHARES], [*SHARES.values()])
+    words = _words()[kind]
+    skew = 1.7 if kind in ("short", "any") else 1  # towards the commonest
+    return [words[int(len(words) * rng.random() ** skew)] for _ in range(count)]
 
 
 @cache
-def _everyday_words() -> list[str]:
+def _words() -> dict[str, list[str]]:
+    """For each kind of prompt."""
+    known = read_lexicon(str(files("pocketsphinx") / "model/en-us/cmudict-en-us.dict"))
+    everyday, digits = _everyday_words(known), DIGITS.split()
+    phones = {word: known[word.upper()][0].phones for word in everyday + digits}
+    return {
+        "digits": digits,
+        "numbers": digits + LARGER_NUMBERS.split(),
+        "near digits": [
+            word
+            for word in everyday
+            if min(Levenshtein.distance(phones[word], phones[digit]) for digit in digits) == 1
+        ],
+        "short": [word for word in everyday if len(phones[word]) <= SHORT_WORD],
+        "any": everyday,
+    }
+
+
+def _everyday_words(known: Lexicon) -> list[str]:
     """The commonest first. A token that follows a space and is in CMUdict is taken for a word."""
     from huggingface_hub import hf_hub_download
 
     tokens = json.loads(Path(hf_hub_download(WHISPER, "vocab.json")).read_bytes())
-    known = read_lexicon(str(files("pocketsphinx") / "model/en-us/cmudict-en-us.dict"))
     words = [token[1:].lower() for token in sorted(tokens, key=tokens.get) if token[:1] == "Ġ"]
     # Shorter tokens are mostly fragments and initials, which synthesizers read unpredictably.
     short = set(Path(__file__).with_name("short_words.txt").read_text("utf-8").split())
