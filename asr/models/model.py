@@ -23,7 +23,7 @@ class Calibration:
 
     scale: float = 1.0  # on costs, so that they behave like log probabilities
     word_weights: Sequence[float] = (0.0, -1.0, 0.0, 0.0, -8.0, *[0.0] * 12)
-    utterance_weights: Sequence[float] = (6.0, -3.0, 0.0, 0.0, -2.5, *[0.0] * 4)
+    utterance_weights: Sequence[float] = (6.0, -3.0, 0.0, 0.0, -2.5, *[0.0] * 5)
     threshold: float = 0.5  # an utterance whose confidence is lower is rejected
     weak_words: Sequence[str] = ()  # those that speakers often swallow, such as A and OF
 

@@ -19,7 +19,7 @@ LOWEST_LOG = -20  # of a likelihood, against the frame's best
 WINDOW_SECONDS = 0.4  # about a short word
 USUAL_MARGIN = 30  # by which a word beats a rival that is worth finding
 WORST_STRETCH, LEAD_OF_LOOP, WORST_WORD = 3, 4, 6  # columns of an utterance's regressors
-WORD_SHORTFALL, SENTENCE_LENGTH = 7, 15  # and of a word's
+WORD_SHORTFALL, SENTENCE_LENGTH, NEAR_RIVAL = 7, 15, 16  # and of a word's
 LONGEST_SENTENCE = 20  # words; calibration sees no longer ones
 USUAL_STEP = 0.02  # sums over time are in frames of this length, whatever the model's
 

@@ -12,7 +12,7 @@ import numpy as np
 from asr.batches import starts_of
 from asr.learn.logistic import fit_logistic, logistic, logit
 from asr.models.model import Calibration
-from asr.pipeline.evidence import SENTENCE_LENGTH, WORST_WORD, Trace
+from asr.pipeline.evidence import NEAR_RIVAL, SENTENCE_LENGTH, WORST_WORD, Trace
 from asr.pipeline.results import Result
 
 
@@ -30,8 +30,10 @@ class Evidence:
     def of(cls, trace: Trace, weak: np.ndarray) -> "Evidence":
         judged = ~trace.frames.wild
         words, owners = trace.of_words(weak)[judged], trace.paths.word_utterances[judged]
-        spoken = trace.lead_over_silence()
-        return cls(words, owners, trace.of_utterances(), spoken, trace.unexplained)
+        # Each word with a near rival is one more chance of a mistake, as in a long number.
+        contested = np.bincount(owners, words[:, NEAR_RIVAL], len(trace.lengths))
+        utterances = np.column_stack([trace.of_utterances(), contested])
+        return cls(words, owners, utterances, trace.lead_over_silence(), trace.unexplained)
 
     @classmethod
     def join(cls, parts: list["Evidence"]) -> "Evidence":

@@ -28,7 +28,6 @@ NOISES = 24
 USUAL_TAKES = 4  # of a word, by one speaker
 # How much each kind of recording counts: clean, distorted, and no word of the model's.
 CLEAN, DISTORTED, WRONG = 1.0, 0.5, 0.25
-FOR_STRANGERS = 2.0  # a distorted one, where no stranger is held out and it must stand in for one
 OTHER_GRAMMARS = 0.25  # against the default one
 KEPT_WORDS = 0.75  # the share of the words in a grammar that lacks the rest
 

@@ -10,10 +10,10 @@ from asr.corpus import Utterance
 from asr.formats.arpa import format_arpa
 from asr.graph.ngram import estimate_bigram
 from asr.models.model import Model
-from asr.training.calibration import DISTORTED, FOR_STRANGERS, count_voices, prior_for
+from asr.training.calibration import count_voices, prior_for
 from asr.training.encoded_corpus import EncodedCorpus
 from asr.training.plan import Plan
-from asr.training.recordings import are_single_words, have_few_speakers
+from asr.training.recordings import are_single_words
 from asr.training.review import Review, review_sentences, review_words
 from asr.training.spectral_corpus import SpectralCorpus
 from asr.training.tuning import hold_out, tuned
@@ -44,8 +44,7 @@ def train_from_audio(utterances: Sequence[Utterance], plan: Plan) -> Model:
             bigram=bigram(rest),
             calibration=prior_for(plan, count_voices(recordings)),
         )
-        distorted = FOR_STRANGERS if plan.large and have_few_speakers(recordings) else DISTORTED
-        return tuned(model, [*compress(recordings, held)], rng, corpus.augmentation, distorted)
+        return tuned(model, list(compress(recordings, held)), rng, corpus.augmentation)
 
     model = final = corpus.stages.first_pass(first_pass)
     if held.any():

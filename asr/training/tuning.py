@@ -47,9 +47,8 @@ def tuned(
     held: Sequence[Recording],
     rng: np.random.Generator,
     augmentation: AugmentationConfig,
-    distorted: float = DISTORTED,
 ) -> Model:
-    """Clean speech alone has too few errors to go by, so `distorted` copies count too."""
+    """Clean speech alone has too few errors to go by, so distorted copies are added."""
     if not (held := [r for r in held if r.words]):
         return model
     copies = SINGLE_WORD_COPIES if model.grammar == "one-word" else 1
@@ -64,7 +63,7 @@ def tuned(
 
     parts.append(wrong_sounds(model, held, rng))
     scored = scored.under(model, [recording for part in parts[2:] for recording in part])
-    weights = [*[CLEAN, distorted] * (len(parts) // 2), WRONG]
+    weights = [*[CLEAN, DISTORTED] * (len(parts) // 2), WRONG]
     counts = np.repeat(weights, [len(part) for part in parts])
     words = sum(len(recording.words) for recording in held)
     counts *= (words / (words + TRUSTED_WORDS)) ** 2

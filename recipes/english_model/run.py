@@ -47,7 +47,7 @@ def examples_of(speech: Mapping[str, Sequence[Clip]], noises: Noises, held_out: 
 
 @recipe("english_model")
 @click.option("--kokoro", type=Path, required=True, help="A folder of Kokoro's voice files.")
-@click.option("--steps", type=click.IntRange(1), default=13_000, help="Of training.")
+@click.option("--steps", type=click.IntRange(1), default=32_000, help="Of training.")
 @click.option("--threads", type=click.IntRange(1), default=1, help="For PyTorch on a CPU.")
 @click.option("--start", type=Path, help="A model of this recipe, to train further.")
 def main(

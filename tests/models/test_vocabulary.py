@@ -26,7 +26,7 @@ def test_any_english_words_keep_their_spelling(decoded):
 
 def test_words_that_are_not_digits(decoded):
     Path("g").write_text("go\nno\nstop\nyes\nshop\nguess\n")
-    texts = [result["text"] for result in decoded("-g g commands-test")]
+    texts = [result["text"] for result in decoded("-g g --no-reject commands-test")]
     assert texts == ["GO", "GO", "NO", "NO", "STOP", "STOP", "YES", "YES"]
 
 

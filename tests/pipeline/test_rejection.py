@@ -110,7 +110,8 @@ def test_a_threshold_is_a_chance(recognizer, threshold):
 def test_clatter_alone_is_no_sentence(recognizer, corpora, grammar):
     noise, rate = soundfile.read(corpora / "coffee/kitchen.flac")
     own = recognizer.with_grammar(corpora / grammar) if grammar else recognizer
-    parts = [*np.array_split(noise, 30), *np.array_split(noise, 10)]
+    clatter = noise[: 56 * rate]  # then somebody talks, and one word by itself sounds like EIGHT
+    parts = [*np.array_split(clatter, 28), *np.array_split(clatter, 9)]
     assert {own.decode(part, rate).status for part in parts} == {"rejected"}
     stream = own.stream(rate)
-    assert "ok" not in {result.status for result in stream.feed(noise) + stream.finish()}
+    assert "ok" not in {result.status for result in stream.feed(clatter) + stream.finish()}

@@ -36,6 +36,7 @@ def test_a_runner_up_never_beats_the_exact_one_and_is_often_it(recognizer):
 
 
 def doubt(recognizer, folder, rule):
+    """The clip is clear, so SEBEN needs a weight to come near."""
     (folder / "g.jsgf").write_text(f"public <a> = {rule};")
     (folder / "g.dict").write_text("SEBEN S EH B AH N\n")
     own = asr.Recognizer(recognizer.model, folder / "g.jsgf", lexicon=folder / "g.dict")
@@ -50,13 +51,13 @@ def doubt(recognizer, folder, rule):
 def test_a_near_rival_lowers_the_confidence_and_a_far_one_does_not(recognizer, tmp_path):
     alone = doubt(recognizer, tmp_path, "seven")
     assert doubt(recognizer, tmp_path, "seven | banana") == pytest.approx(alone)
-    assert doubt(recognizer, tmp_path, "seven | seben") > 5 * alone
+    assert doubt(recognizer, tmp_path, "/1/ seven | /1e5/ seben") > 5 * alone
 
 
 def test_a_rival_that_fills_the_slots_alike_does_not_count(recognizer, tmp_path):
     alone = doubt(recognizer, tmp_path, "seven")
-    assert doubt(recognizer, tmp_path, "(seven | seben) {n=7}") == pytest.approx(alone)
-    assert doubt(recognizer, tmp_path, "seven {n=7} | seben {n=8}") > 5 * alone
+    assert doubt(recognizer, tmp_path, "(/1/ seven | /1e5/ seben) {n=7}") == pytest.approx(alone)
+    assert doubt(recognizer, tmp_path, "/1/ seven {n=7} | /1e5/ seben {n=8}") > 5 * alone
 
 
 @pytest.mark.parametrize(
