@@ -23,7 +23,7 @@ from asr.report.accuracy import correct_words
 from asr.search.engine import relative, search_each
 from asr.training.calibration import Outcomes
 from recipes.english_model.assembly import WEAK_WORDS
-from recipes.english_model.examples import MARGIN, Examples
+from recipes.english_model.examples import MARGIN, Examples, through_microphone
 from recipes.english_model.labels import Clip
 from recipes.english_model.near_misses import (
     OTHER_SENTENCE,
@@ -32,8 +32,9 @@ from recipes.english_model.near_misses import (
     Grammars,
     acceptor,
 )
+from recipes.english_model.noises import filtered, level, room_response
 
-UTTERANCES, SINGLE_WORDS, BATCH = 5_000, 2_000, 100
+UTTERANCES, SINGLE_WORDS, BACKGROUNDS, BATCH = 5_000, 2_000, 1_500, 100
 SECONDS = (0.8, 1.0, 1.5, 2.5, 4.0, 6.0)
 CLEAN_SHARE = 0.5
 # Learners often say something other than their transcript, which would teach too much lenience.
@@ -66,7 +67,8 @@ class Heard(NamedTuple):
 
 
 def calibrated(model: Model, held_out: Examples, seed: int) -> Model:
-    heard = [*sentences(model, held_out, seed), *single_words(model, held_out, seed)]
+    kinds = sentences, single_words, backgrounds
+    heard = [each for kind in kinds for each in kind(model, held_out, seed)]
     evidence, words_right, right, counts = decode_all(model, heard, seed)
     misfit = evidence.utterances[:, WORST_STRETCH]
     single = np.bincount(evidence.owners, minlength=len(right)) == 1
@@ -103,6 +105,16 @@ def single_words(model: Model, held_out: Examples, seed: int) -> Iterator[Heard]
             samples = soxr.resample(samples, np.exp(rng.uniform(-0.1, 0.1)), 1)
             is_clean = rng.random() < CLEAN_SHARE
             yield Heard.of(model, [word], samples if is_clean else held_out.distorted(samples, rng))
+
+
+def backgrounds(model: Model, held_out: Examples, seed: int) -> Iterator[Heard]:
+    """Somebody talks far off, under the noise. A stream hears scraps of that all day."""
+    rng = np.random.default_rng(seed)
+    for _ in range(BACKGROUNDS):
+        size = round(RATE * rng.uniform(1, 2))
+        talk = filtered(held_out.spoken(size, rng).samples, room_response(rng), np.ones)
+        sound = held_out.noises.draw(size, rng)[1] + rng.uniform(0.1, 0.7) * talk / level(talk)
+        yield Heard.of(model, [], through_microphone(sound, rng))
 
 
 def _before_pauses(clip: Clip) -> Iterator[tuple[str, np.ndarray]]:
