@@ -32,7 +32,6 @@ from recipes.english_model.near_misses import (
     Grammars,
     acceptor,
 )
-from recipes.english_model.noises import filtered, level, room_response
 
 UTTERANCES, SINGLE_WORDS, BACKGROUNDS, BATCH = 5_000, 2_000, 1_500, 100
 SECONDS = (0.8, 1.0, 1.5, 2.5, 4.0, 6.0)
@@ -112,8 +111,8 @@ def backgrounds(model: Model, held_out: Examples, seed: int) -> Iterator[Heard]:
     rng = np.random.default_rng(seed)
     for _ in range(BACKGROUNDS):
         size = round(RATE * rng.uniform(1, 2))
-        talk = filtered(held_out.spoken(size, rng).samples, room_response(rng), np.ones)
-        sound = held_out.noises.draw(size, rng)[1] + rng.uniform(0.1, 0.7) * talk / level(talk)
+        talk = held_out.distant_talk(size, rng)
+        sound = held_out.noises.draw(size, rng)[1] + rng.uniform(0.1, 0.7) * talk
         yield Heard.of(model, [], through_microphone(sound, rng))
 
 

@@ -98,6 +98,11 @@ class Examples:
         timed[:, 1:3] = timed[:, 1:3] / speed
         return Example(soxr.resample(samples, speed, 1, "LQ")[:size], words, timed)
 
+    def distant_talk(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        """Someone across a room, with a level of 1."""
+        talk = filtered(self.spoken(size, rng).samples, room_response(rng), np.ones)
+        return talk / level(talk)
+
     def distorted(self, samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if rng.random() < 0.35:
             samples = filtered(samples, room_response(rng), lambda bins: colour(bins, 3, rng))
@@ -106,9 +111,9 @@ class Examples:
             kind, noise = self.noises.draw(size, rng)
             decibels = (7 if kind == "babble" else 1) + 34 * rng.random() ** 1.4
             samples += 10 ** (-decibels / 20) * noise
-        if rng.random() < 0.08:  # someone talks far off
-            other = filtered(self.spoken(size, rng).samples, room_response(rng), np.ones)
-            samples += 10 ** (-rng.uniform(17, 35) / 20) * other / level(other)
+        if rng.random() < 0.08:
+            talk = self.distant_talk(size, rng)
+            samples += 10 ** (-rng.uniform(17, 35) / 20) * talk
         if rng.random() < 0.7:
             samples += 10 ** rng.uniform(-3.7, -2) * rng.standard_normal(size, np.float32)
         return through_microphone(samples, rng)
